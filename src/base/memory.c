@@ -1,0 +1,55 @@
+#include "base/memory.h"
+
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        panic("out of memory");
+    return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    return checked(reallocarray(memory, count ? count : 1, size));
+}
+
+char *format_text(const char *format, ...)
+{
+    char *text = NULL;
+    va_list args;
+    va_start(args, format);
+    int length = vasprintf(&text, format, args);
+    va_end(args);
+    return checked(length < 0 ? NULL : text);
+}
+
+void buffer_reserve(struct buffer *buffer, size_t capacity)
+{
+    if (capacity <= buffer->capacity)
+        return;
+    buffer->capacity = capacity > 2 * buffer->capacity ? capacity : 2 * buffer->capacity;
+    buffer->data = reallocate(buffer->data, buffer->capacity, 1);
+}
+
+void buffer_append(struct buffer *buffer, const void *data, size_t size)
+{
+    if (size)
+        memcpy(buffer_extend(buffer, size), data, size);
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct buffer){0};
+}

@@ -1,0 +1,33 @@
+/* Allocation that cannot fail, and a growable run of bytes. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
+void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *format_text(const char *format, ...);
+
+/* All zeros is an empty buffer. */
+struct buffer {
+    uint8_t *data;
+    size_t size, capacity;
+};
+
+void buffer_reserve(struct buffer *buffer, size_t capacity);
+void buffer_append(struct buffer *buffer, const void *data, size_t size);
+void buffer_free(struct buffer *buffer);
+
+/* Adds `size` unset bytes and returns them. */
+static inline void *buffer_extend(struct buffer *buffer, size_t size)
+{
+    if (__builtin_expect(buffer->size + size > buffer->capacity, 0))
+        buffer_reserve(buffer, buffer->size + size);
+    buffer->size += size;
+    return buffer->data + buffer->size - size;
+}
+
+/* A buffer seen as an array. */
+#define BUFFER_PUSH(buffer, type) ((type *)buffer_extend(buffer, sizeof(type)))
+#define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
+#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))

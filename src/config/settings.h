@@ -1,0 +1,26 @@
+/* Settings as users give them, with their units, before they become a struct config. */
+#pragma once
+
+#include "base/error.h"
+#include "config/config.h"
+
+struct settings;
+
+/* Every key at its default. */
+struct settings *settings_new(void);
+struct settings *settings_copy(const struct settings *settings);
+void settings_free(struct settings *settings);
+
+/* Applies a preset, an INI file, a GPGPU-Sim config file, or a folder that holds one. */
+bool settings_load(struct settings *settings, const char *name, bool ignore_unknown,
+                   struct error *error);
+/* Applies "key=value". */
+bool settings_assign(struct settings *settings, const char *assignment, struct error *error);
+
+/* Converts units and checks that the GPU can exist. */
+bool settings_resolve(const struct settings *settings, struct config *config, struct error *error);
+
+/* Every key as INI that loads back to the same config. The caller frees it. */
+char *settings_text(const struct settings *settings);
+/* What an import approximated or ignored, a line each; empty if nothing. */
+const char *settings_notes(const struct settings *settings);
