@@ -1,33 +1,41 @@
 cmake_minimum_required(VERSION 3.18)
-project(warploom VERSION 0.1.0 LANGUAGES C)
+project(warploom VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Cycle-level GPU simulator that runs across MPI ranks")
 
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
-find_package(HDF5 REQUIRED COMPONENTS C)
+include(cmake/hdf5.cmake)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET liblzma libzstd libxxhash inih jansson)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
-add_compile_definitions(_GNU_SOURCE WARPLOOM_VERSION="${PROJECT_VERSION}")
-
+include(cmake/compiler.cmake)
 include(cmake/registry.cmake)
 
+# Loaded only under a launcher: see comm/transport.h.
+file(GLOB mpi_sources CONFIGURE_DEPENDS comm/mpi/*.c)
+add_library(warploom_mpi MODULE ${mpi_sources})
+target_include_directories(warploom_mpi PRIVATE .)
+target_link_libraries(warploom_mpi PRIVATE MPI::MPI_C)
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR})
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c partition/*.c comm/*.c)
-list(FILTER sources EXCLUDE REGEX "src/cli/main\\.c$")
+list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/cli/main.c ${mpi_sources})
 add_library(warploom_core STATIC ${sources})
-target_include_directories(warploom_core PUBLIC src . ${CMAKE_BINARY_DIR}/generated
-                                                ${HDF5_INCLUDE_DIRS})
-target_link_libraries(warploom_core PUBLIC PkgConfig::LIBRARIES ${HDF5_C_LIBRARIES} MPI::MPI_C m)
+target_include_directories(warploom_core PUBLIC src . ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(warploom_core PUBLIC WARPLOOM_VERSION="${PROJECT_VERSION}"
+                           PRIVATE WARPLOOM_MPI_MODULE="$<TARGET_FILE_NAME:warploom_mpi>")
+target_link_libraries(warploom_core PUBLIC PkgConfig::LIBRARIES warploom_hdf5 m ${CMAKE_DL_LIBS})
+add_dependencies(warploom_core warploom_mpi)
 
 add_executable(warploom src/cli/main.c)
 target_link_libraries(warploom PRIVATE warploom_core)
+file(CREATE_LINK warploom ${PROJECT_BINARY_DIR}/accel-sim.out SYMBOLIC)
 
-include(CTest)
+option(BUILD_TESTING "Build the tests, which need CMocka" ON)
 if(BUILD_TESTING)
+  enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,9 +1,10 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_package(Threads REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC warploom_core PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC warploom_core PkgConfig::CMOCKA Threads::Threads)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(file ${unit_tests})
@@ -11,4 +12,29 @@ foreach(file ${unit_tests})
   add_executable(${name} ${file})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
+endforeach()
+
+# Without libFuzzer the harnesses are only compiled, so that they cannot rot.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzz.c)
+foreach(file ${fuzzers})
+  get_filename_component(name ${file} NAME_WE)
+  if(WARPLOOM_FUZZ)
+    add_executable(${name} ${file})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${file})
+  endif()
+  target_link_libraries(${name} PRIVATE test_support)
+endforeach()
+
+# The first python3 on the path may be a private one that lacks the system's packages.
+set(WARPLOOM_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with h5py and pandas, for the tests")
+set(environment WARPLOOM=$<TARGET_FILE:warploom> PYTHONDONTWRITEBYTECODE=1)
+file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(file ${e2e_tests})
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME ${name} COMMAND ${WARPLOOM_PYTHON} -m unittest --verbose ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+  set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 600 ENVIRONMENT "${environment}")
 endforeach()

@@ -1,0 +1,18 @@
+# Defines warploom_hdf5. A shared HDF5 may load dozens of libraries for its S3 driver, which takes
+# longer than a small run; the static one, where there is one, brings only what is used.
+option(WARPLOOM_STATIC_HDF5 "Link HDF5 statically where it has a static library" ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
+
+set(hdf5_libraries ${HDF5_C_LIBRARIES})
+list(TRANSFORM hdf5_libraries REPLACE "(libhdf5[a-z_]*)\\.so$" "\\1.a")
+list(GET hdf5_libraries 0 hdf5_archive)
+if(NOT WARPLOOM_STATIC_HDF5 OR NOT EXISTS "${hdf5_archive}")
+  set(hdf5_libraries ${HDF5_C_LIBRARIES})
+endif()
+
+add_library(warploom_hdf5 INTERFACE)
+target_include_directories(warploom_hdf5 SYSTEM INTERFACE ${HDF5_INCLUDE_DIRS})
+target_link_libraries(warploom_hdf5 INTERFACE ${hdf5_libraries})
+if(HDF5_IS_PARALLEL)
+  target_link_libraries(warploom_hdf5 INTERFACE MPI::MPI_C)
+endif()

@@ -1,0 +1,142 @@
+/* The world, and what ranks say outside the window exchange. */
+#include "comm/world.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct comm *comm_over(const struct transport *transport, unsigned direct_limit)
+{
+    struct comm *comm = allocate(1, sizeof *comm);
+    comm->transport = *transport;
+    comm->network.transport = &comm->transport;
+    comm->grid = grid_of(transport->size, direct_limit);
+    return comm;
+}
+
+struct comm *comm_alone(void)
+{
+    return comm_over(&(struct transport){.size = 1}, GRID_DIRECT_LIMIT);
+}
+
+void comm_leave(struct comm *comm)
+{
+    if (comm->transport.close)
+        comm->transport.close(&comm->transport);
+    comm_free_lanes(comm);
+    free(comm);
+}
+
+unsigned comm_rank(const struct comm *comm)
+{
+    return comm->transport.rank;
+}
+
+unsigned comm_size(const struct comm *comm)
+{
+    return comm->transport.size;
+}
+
+static void send_message(struct comm *comm, unsigned to, unsigned tag, const void *data,
+                         size_t size)
+{
+    struct channel channel = channel_with(to, tag);
+    struct buffer sends = {0};
+    channel_send(&comm->network, &channel, data, size, &sends);
+    channel_await_sends(&comm->network, &sends);
+    buffer_free(&sends);
+}
+
+static void append_message(struct comm *comm, unsigned from, unsigned tag, struct buffer *buffer)
+{
+    struct channel channel = channel_with(from, tag);
+    channel_expect(&comm->network, &channel, buffer);
+    channel_await(&comm->network, &channel, buffer);
+}
+
+void comm_send(struct comm *comm, unsigned to, const void *data, size_t size)
+{
+    send_message(comm, to, TAG_DIRECT, data, size);
+}
+
+void comm_receive(struct comm *comm, unsigned from, struct buffer *buffer)
+{
+    buffer->size = 0;
+    append_message(comm, from, TAG_DIRECT, buffer);
+}
+
+/* A binomial tree: in each round, the ranks that have the bytes pass them to as many again. */
+void comm_broadcast(struct comm *comm, unsigned root, struct buffer *buffer)
+{
+    unsigned size = comm_size(comm);
+    unsigned place = (comm_rank(comm) + size - root) % size;
+    for (unsigned informed = 1; informed < size; informed *= 2) {
+        if (place < informed && place + informed < size) {
+            unsigned child = (root + place + informed) % size;
+            send_message(comm, child, TAG_COLLECTIVE, buffer->data, buffer->size);
+        } else if (place >= informed && place < 2 * informed) {
+            buffer->size = 0;
+            append_message(comm, (root + place - informed) % size, TAG_COLLECTIVE, buffer);
+        }
+    }
+}
+
+void comm_gather(struct comm *comm, const struct buffer *mine, struct buffer *all, size_t *sizes)
+{
+    if (comm_rank(comm) != 0) {
+        send_message(comm, 0, TAG_COLLECTIVE, mine->data, mine->size);
+        return;
+    }
+    for (unsigned rank = 0; rank < comm_size(comm); rank++) {
+        size_t before = all->size;
+        if (rank == 0)
+            buffer_append(all, mine->data, mine->size);
+        else
+            append_message(comm, rank, TAG_COLLECTIVE, all);
+        if (sizes)
+            sizes[rank] = all->size - before;
+    }
+}
+
+void comm_gather_all(struct comm *comm, const struct buffer *mine, struct buffer *all,
+                     size_t *sizes)
+{
+    size_t table_size = comm_size(comm) * sizeof *sizes;
+    size_t *table = allocate(1, table_size);
+    struct buffer parts = {0};
+    comm_gather(comm, mine, &parts, table);
+    buffer_append(&parts, table, table_size);
+    comm_broadcast(comm, 0, &parts);
+    parts.size -= table_size;
+    buffer_append(all, parts.data, parts.size);
+    if (sizes)
+        memcpy(sizes, parts.data + parts.size, table_size);
+    buffer_free(&parts);
+    free(table);
+}
+
+struct failure {
+    uint64_t order;
+    struct error error;
+};
+
+bool comm_agree(struct comm *comm, bool ok, uint64_t order, struct error *error)
+{
+    struct buffer mine = {0};
+    struct buffer failures = {0};
+    if (!ok)
+        *BUFFER_PUSH(&mine, struct failure) = (struct failure){order, *error};
+    comm_gather(comm, &mine, &failures, NULL);
+    struct failure *items = BUFFER_ITEMS(&failures, struct failure);
+    for (size_t i = 1; i < BUFFER_COUNT(&failures, struct failure); i++)
+        if (items[i].order < items[0].order)
+            items[0] = items[i];
+    if (failures.size)
+        failures.size = sizeof *items;
+    comm_broadcast(comm, 0, &failures);
+    bool all_ok = failures.size == 0;
+    if (!all_ok)
+        *error = BUFFER_ITEMS(&failures, struct failure)->error;
+    buffer_free(&mine);
+    buffer_free(&failures);
+    return all_ok;
+}

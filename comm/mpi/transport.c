@@ -1,0 +1,83 @@
+/* The transport over standard MPI-3. A failed call ends the job, by MPI's default handler. */
+#include "comm/transport.h"
+
+#include <mpi.h>
+#include <sched.h>
+
+/* MPI_Request is a pointer or an int, by implementation. */
+union request {
+    struct transfer transfer;
+    MPI_Request mpi;
+};
+
+static struct transfer start_send(struct transport *self, unsigned to, unsigned tag,
+                                  const void *data, size_t size)
+{
+    (void)self;
+    union request request = {0};
+    MPI_Isend(data, (int)size, MPI_BYTE, (int)to, (int)tag, MPI_COMM_WORLD, &request.mpi);
+    return request.transfer;
+}
+
+static struct transfer start_receive(struct transport *self, unsigned from, unsigned tag,
+                                     void *data, size_t capacity)
+{
+    (void)self;
+    union request request = {0};
+    MPI_Irecv(data, (int)capacity, MPI_BYTE, (int)from, (int)tag, MPI_COMM_WORLD, &request.mpi);
+    return request.transfer;
+}
+
+static bool test(struct transport *self, struct transfer *transfer, size_t *size)
+{
+    (void)self;
+    union request request = {.transfer = *transfer};
+    MPI_Status status;
+    int done = 0;
+    MPI_Test(&request.mpi, &done, &status);
+    if (done && size) {
+        int count = 0;
+        MPI_Get_count(&status, MPI_BYTE, &count);
+        *size = (size_t)count;
+    }
+    return done;
+}
+
+static void close_mpi(struct transport *self)
+{
+    (void)self;
+    MPI_Finalize();
+}
+
+/* A rank may be bound to one core, so count the cores of all this host's ranks together. */
+static bool host_is_crowded(void)
+{
+    MPI_Comm host;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    int ranks = 0;
+    MPI_Comm_size(host, &ranks);
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    sched_getaffinity(0, sizeof cores, &cores);
+    MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, host);
+    MPI_Comm_free(&host);
+    return ranks > CPU_COUNT(&cores);
+}
+
+void warploom_open_mpi(struct transport *transport)
+{
+    int rank = 0;
+    int size = 0;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    *transport = (struct transport){
+        .rank = (unsigned)rank,
+        .size = (unsigned)size,
+        .crowded = host_is_crowded(),
+        .send = start_send,
+        .receive = start_receive,
+        .test = test,
+        .close = close_mpi,
+    };
+}
