@@ -13,6 +13,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET liblzma libzstd libxxhash i
 
 include(cmake/compiler.cmake)
 include(cmake/registry.cmake)
+include(cmake/presets.cmake)
 
 # Loaded only under a launcher: see comm/transport.h.
 file(GLOB mpi_sources CONFIGURE_DEPENDS comm/mpi/*.c)

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "config/config.h"
 
+#include <stddef.h>
+
 struct settings;
 
 /* Every key at its default. */
@@ -11,9 +13,16 @@ struct settings *settings_new(void);
 struct settings *settings_copy(const struct settings *settings);
 void settings_free(struct settings *settings);
 
-/* Applies a preset, an INI file, a GPGPU-Sim config file, or a folder that holds one. */
+/* Applies a preset, an INI file, a GPGPU-Sim config file, or a folder that holds one. All but an
+ * INI file without a `base` describe a whole GPU, and so replace what was set before. */
 bool settings_load(struct settings *settings, const char *name, bool ignore_unknown,
                    struct error *error);
+/* Applies each in turn. GPGPU-Sim files that follow one another are read as one config. */
+bool settings_load_all(struct settings *settings, const char *const *names, size_t count,
+                       bool ignore_unknown, struct error *error);
+/* Applies what settings_text gave, in this release or an earlier one. Messages call it `name`. */
+bool settings_load_text(struct settings *settings, const char *text, const char *name,
+                        struct error *error);
 /* Applies "key=value". */
 bool settings_assign(struct settings *settings, const char *assignment, struct error *error);
 
@@ -22,5 +31,7 @@ bool settings_resolve(const struct settings *settings, struct config *config, st
 
 /* Every key as INI that loads back to the same config. The caller frees it. */
 char *settings_text(const struct settings *settings);
+/* The same for people: comments add the notes, each time both ways, and the derived figures. */
+char *settings_explained(const struct settings *settings, const struct config *config);
 /* What an import approximated or ignored, a line each; empty if nothing. */
 const char *settings_notes(const struct settings *settings);

@@ -1,0 +1,16 @@
+# Builds configs/*.ini into the executable, so that presets are found from any folder.
+function(embed_presets)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.ini)
+  list(SORT files COMPARE NATURAL)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(header "#pragma once\n#define PRESET_FILES(X)")
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME_WLE)
+    file(READ ${file} text HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" text "${text}")
+    string(APPEND header " \\\n    X(\"${name}\", \"${text}\")")
+  endforeach()
+  file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/preset_files.h CONTENT "${header}\n" @ONLY)
+endfunction()
+
+embed_presets()

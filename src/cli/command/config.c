@@ -1,0 +1,91 @@
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/gpu_options.h"
+#include "config/presets.h"
+#include "config/reference.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { OPTION_LIST = 0x100, OPTION_REFERENCE };
+
+struct config_options {
+    struct gpu_options gpu;
+    bool lists_presets, writes_reference;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+    struct config_options *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->gpu;
+        return 0;
+    case ARGP_KEY_ARG:
+        gpu_options_add_config(&options->gpu, argument);
+        return 0;
+    case OPTION_LIST:
+        options->lists_presets = true;
+        return 0;
+    case OPTION_REFERENCE:
+        options->writes_reference = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"list", OPTION_LIST, NULL, 0, "List the presets", 0},
+            {"reference", OPTION_REFERENCE, NULL, 0, "Describe every key, in Markdown", 0},
+            {0},
+        },
+    .parser = parse_option,
+    .args_doc = "[PRESET|FILE...]",
+    .doc = "Show the effective config as INI that loads back. Comments give each latency in cycles "
+           "and in ns, the peak rates and the unloaded latencies. Given a GPGPU-Sim config, this "
+           "writes its native form.",
+    .children = (const struct argp_child[]){{.argp = &gpu_options_argp}, {0}},
+};
+
+static void print_presets(void)
+{
+    for (size_t i = 0; i < preset_count; i++) {
+        const char *title = presets[i].text + strspn(presets[i].text, "# ");
+        printf("%-10s  %.*s\n", presets[i].name, (int)strcspn(title, "\r\n"), title);
+    }
+}
+
+static bool print_config(const struct gpu_options *options, struct error *error)
+{
+    struct settings *settings = gpu_options_load(options, error);
+    struct config config;
+    bool ok = settings && settings_resolve(settings, &config, error);
+    if (ok) {
+        char *text = settings_explained(settings, &config);
+        fputs(text, stdout);
+        free(text);
+    }
+    settings_free(settings);
+    return ok;
+}
+
+static bool run(int argc, char **argv, struct comm *comm, struct error *error)
+{
+    struct config_options options = {0};
+    bool ok = parse_arguments(&parser, argc, argv, &options, comm, error);
+    if (ok && options.lists_presets)
+        print_presets();
+    else if (ok && options.writes_reference)
+        write_key_reference(stdout);
+    else if (ok)
+        ok = print_config(&options.gpu, error);
+    gpu_options_free(&options.gpu);
+    return ok;
+}
+
+const struct command command_config = {
+    .summary = "Show a GPU's effective config and what follows from it", .run = run};

@@ -1,0 +1,71 @@
+#include "config/text.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void normalise(char *text)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        /* Joining files puts a mark in the middle too. */
+        if (strncmp(in, byte_order_mark, sizeof byte_order_mark - 1) == 0)
+            in += sizeof byte_order_mark - 2;
+        else if (*in != '\r')
+            *out++ = *in;
+        else if (in[1] != '\n')
+            *out++ = '\n';
+    }
+    *out = '\0';
+}
+
+static bool read_into(char *text, FILE *file, const char *path, struct error *error)
+{
+    size_t size = fread(text, 1, MAX_CONFIG_BYTES + 1, file);
+    if (ferror(file))
+        return bad_input(error, "cannot read %s: %s", path, strerror(errno));
+    if (size > MAX_CONFIG_BYTES)
+        return bad_input(error, "%s is too large for a config: the limit is %d bytes", path,
+                         MAX_CONFIG_BYTES);
+    if (memchr(text, '\0', size))
+        return bad_input(error, "%s is binary or UTF-16; save a config as UTF-8 text", path);
+    normalise(text);
+    return true;
+}
+
+char *read_config_text(const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        bad_input(error, "cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    char *room = allocate(MAX_CONFIG_BYTES + 1, 1);
+    char *text = read_into(room, file, path, error) ? format_text("%s", room) : NULL;
+    free(room);
+    fclose(file);
+    return text;
+}
+
+char *path_beside(const char *neighbour, const char *name)
+{
+    const char *slash = strrchr(neighbour, '/');
+    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - neighbour) : 0;
+    return format_text("%.*s%s", folder_length, neighbour, name);
+}
+
+char *trim_blanks(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    char *end = text + strlen(text);
+    while (end > text && isspace((unsigned char)end[-1]))
+        end--;
+    *end = '\0';
+    return text;
+}
