@@ -4,18 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct comm *comm_over(const struct transport *transport, unsigned direct_limit)
+struct comm *comm_over(const struct transport *transport)
 {
     struct comm *comm = allocate(1, sizeof *comm);
     comm->transport = *transport;
     comm->network.transport = &comm->transport;
-    comm->grid = grid_of(transport->size, direct_limit);
+    comm->grid = grid_of(transport->size, GRID_DIRECT_LIMIT);
     return comm;
 }
 
 struct comm *comm_alone(void)
 {
-    return comm_over(&(struct transport){.size = 1}, GRID_DIRECT_LIMIT);
+    return comm_over(&(struct transport){.size = 1});
 }
 
 void comm_leave(struct comm *comm)

@@ -6,7 +6,8 @@
 
 struct comm;
 
-/* Joins the MPI job, or, when no launcher started this process, stands alone without MPI. */
+/* Joins the MPI job, or, when no launcher started this process, stands alone without MPI.
+ * On failure it returns NULL, and only the first task's error has a message. */
 struct comm *comm_join(struct error *error);
 /* A world of one rank, whatever started the process. Not collective. */
 struct comm *comm_alone(void);
@@ -48,3 +49,6 @@ struct exchange {
  * flight if all ranks start and finish them in the same order. */
 void comm_exchange_start(struct comm *comm, struct exchange *exchange);
 void comm_exchange_finish(struct comm *comm, struct exchange *exchange);
+
+/* Frees all its buffers, and the array `to_rank`. Not collective. */
+void comm_exchange_free(const struct comm *comm, struct exchange *exchange);

@@ -217,3 +217,13 @@ void comm_exchange_finish(struct comm *comm, struct exchange *exchange)
     swap_buffers(&exchange->received_from_all, &exchange->to_all);
     exchange->to_all.size = 0;
 }
+
+void comm_exchange_free(const struct comm *comm, struct exchange *exchange)
+{
+    for (unsigned rank = 0; rank < comm->transport.size; rank++)
+        buffer_free(&exchange->to_rank[rank]);
+    free(exchange->to_rank);
+    buffer_free(&exchange->to_all);
+    buffer_free(&exchange->received);
+    buffer_free(&exchange->received_from_all);
+}

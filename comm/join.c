@@ -1,20 +1,75 @@
+/* Finds out from the environment what started this process, and joins its job. */
 #include "comm/world.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 
-struct comm *comm_join(struct error *error)
+static const char ALONE[] = "WARPLOOM_ALONE";
+
+struct launch {
+    unsigned long tasks; /* 0 if the launcher does not say */
+    unsigned long task;
+    bool offers_mpi;
+};
+
+static unsigned long number_in(const char *variable)
 {
-    if (!getenv("PMIX_RANK") && !getenv("PMI_RANK"))
-        return comm_alone();
+    const char *text = getenv(variable);
+    return text ? strtoul(text, NULL, 10) : 0;
+}
+
+/* mpirun may itself run inside a Slurm step, so the innermost launcher comes first. */
+static struct launch find_launch(void)
+{
+    if (number_in(ALONE))
+        return (struct launch){.tasks = 1};
+    if (getenv("OMPI_COMM_WORLD_SIZE"))
+        return (struct launch){number_in("OMPI_COMM_WORLD_SIZE"), number_in("OMPI_COMM_WORLD_RANK"),
+                               true};
+    if (getenv("PMI_SIZE")) /* Hydra, or srun --mpi=pmi2 */
+        return (struct launch){number_in("PMI_SIZE"), number_in("PMI_RANK"), true};
+    if (getenv("PMIX_RANK"))
+        return (struct launch){number_in("SLURM_STEP_NUM_TASKS"), number_in("PMIX_RANK"), true};
+    /* A batch script has SLURM_NTASKS too, but only what srun starts has a step. */
+    if (getenv("SLURM_STEP_NUM_TASKS"))
+        return (struct launch){number_in("SLURM_STEP_NUM_TASKS"), number_in("SLURM_PROCID"), false};
+    return (struct launch){.tasks = 1};
+}
+
+static bool open_transport(struct launch launch, struct transport *transport, struct error *error)
+{
+    if (!launch.offers_mpi)
+        return bad_input(error,
+                         "srun started %lu tasks without MPI, so each would do the whole job; use "
+                         "'srun --mpi=pmix' or mpirun, or set %s=1 if they are separate jobs",
+                         launch.tasks, ALONE);
     /* Found by the executable's run path. Global, because MPI's own plug-ins need its symbols. */
     void *module = dlopen(WARPLOOM_MPI_MODULE, RTLD_LAZY | RTLD_GLOBAL);
     __typeof__(warploom_open_mpi) *open_mpi = module ? dlsym(module, "warploom_open_mpi") : NULL;
-    if (!open_mpi) {
-        fault(error, "cannot load MPI: %s", dlerror());
+    if (!open_mpi)
+        return fault(error, "cannot load MPI: %s", dlerror());
+    open_mpi(transport);
+    if (transport->size > 1 || launch.tasks == 0)
+        return true;
+    transport->close(transport);
+    return bad_input(error,
+                     "%lu tasks were started, but MPI sees each one alone; use the launcher of the "
+                     "MPI library that warploom was built with",
+                     launch.tasks);
+}
+
+struct comm *comm_join(struct error *error)
+{
+    struct launch launch = find_launch();
+    if (launch.tasks == 1)
+        return comm_alone();
+    struct transport transport;
+    if (!open_transport(launch, &transport, error)) {
+        if (launch.task != 0)
+            error->message[0] = '\0';
         return NULL;
     }
-    struct transport transport;
-    open_mpi(&transport);
-    return comm_over(&transport, GRID_DIRECT_LIMIT);
+    /* A process that this rank starts inherits the launcher's variables, but is no rank. */
+    setenv(ALONE, "1", true);
+    return comm_over(&transport);
 }

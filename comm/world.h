@@ -15,6 +15,6 @@ struct comm {
 };
 
 /* A world over an open transport, which comm_leave closes. */
-struct comm *comm_over(const struct transport *transport, unsigned direct_limit);
+struct comm *comm_over(const struct transport *transport);
 
 void comm_free_lanes(struct comm *comm);

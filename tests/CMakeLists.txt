@@ -15,6 +15,23 @@ foreach(file ${unit_tests})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
 
+file(GLOB mpi_tests CONFIGURE_DEPENDS mpi/*_test.c)
+foreach(file ${mpi_tests})
+  get_filename_component(name ${file} NAME_WE)
+  add_executable(${name} ${file})
+  target_link_libraries(${name} PRIVATE test_support)
+  foreach(ranks 1 2 3 5 7 10 12)
+    add_test(NAME ${name}_on_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe
+             --allow-run-as-root --bind-to none -np ${ranks} $<TARGET_FILE:${name}>)
+    # A rank that carried on after a failed assertion would leave the others waiting.
+    set_tests_properties(${name}_on_${ranks} PROPERTIES LABELS mpi TIMEOUT 300 PROCESSORS ${ranks}
+                         ENVIRONMENT CMOCKA_TEST_ABORT=1)
+  endforeach()
+endforeach()
+
+add_executable(exchange_bench bench/exchange_bench.c)
+target_link_libraries(exchange_bench PRIVATE warploom_core)
+
 # Without libFuzzer the harnesses are only compiled, so that they cannot rot.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzz.c)
 foreach(file ${fuzzers})

@@ -1,5 +1,6 @@
 /* The transport over standard MPI-3. A failed call ends the job, by MPI's default handler. */
 #include "comm/transport.h"
+#include "comm/mpi/quick_start.h"
 
 #include <mpi.h>
 #include <sched.h>
@@ -68,7 +69,7 @@ void warploom_open_mpi(struct transport *transport)
 {
     int rank = 0;
     int size = 0;
-    MPI_Init(NULL, NULL);
+    start_mpi_quickly();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     *transport = (struct transport){

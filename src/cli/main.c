@@ -100,7 +100,8 @@ static bool flush_output(struct error *error)
 
 static int report(const struct error *error)
 {
-    fprintf(stderr, "warploom: %s\n", error->message);
+    if (error->message[0])
+        fprintf(stderr, "warploom: %s\n", error->message);
     return (int)error->status;
 }
 

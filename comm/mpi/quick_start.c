@@ -1,0 +1,66 @@
+#include "comm/mpi/quick_start.h"
+
+#include <limits.h>
+#include <mpi.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_on_one_host(void)
+{
+    const char *ranks = getenv("OMPI_COMM_WORLD_SIZE");
+    const char *local_ranks = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    if (ranks)
+        return local_ranks && strcmp(ranks, local_ranks) == 0;
+    const char *hosts = getenv("SLURM_STEP_NUM_NODES");
+    return hosts && strcmp(hosts, "1") == 0;
+}
+
+/* mpirun turns --mca and --tune into such variables. */
+static bool user_chose_transports(void)
+{
+    static const char *const variables[] = {
+        "OMPI_MCA_pml",
+        "OMPI_MCA_mtl",
+        "OMPI_MCA_btl",
+        "OMPI_MCA_mca_base_param_files",
+        "OMPI_MCA_mca_base_param_file_prefix",
+        "OMPI_MCA_mca_base_envar_file_prefix",
+    };
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+        if (getenv(variables[i]))
+            return true;
+    const char *home = getenv("HOME");
+    char own_settings[PATH_MAX];
+    snprintf(own_settings, sizeof own_settings, "%s/.openmpi/mca-params.conf", home ? home : "");
+    return access(own_settings, F_OK) == 0;
+}
+
+/* Open MPI loads the library of every fabric to look for it, and PSM's sleeps 0.2 s on loading.
+ * One host needs none of them. */
+static void skip_fabrics(void)
+{
+    setenv("OMPI_MCA_pml", "ob1", true);
+    setenv("OMPI_MCA_btl", "^ofi,openib,uct,usnic", true);
+}
+
+/* PMIx talks to the launcher over TCP, and MPI_Finalize sends it several short messages, which
+ * Nagle's algorithm holds up for 40 ms. Descriptors of other kinds refuse the option. */
+static void send_short_messages_at_once(void)
+{
+    enum { DESCRIPTORS_AFTER_START = 64 };
+    for (int descriptor = STDERR_FILENO + 1; descriptor < DESCRIPTORS_AFTER_START; descriptor++)
+        setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+}
+
+void start_mpi_quickly(void)
+{
+    if (is_on_one_host() && !user_chose_transports())
+        skip_fabrics();
+    MPI_Init(NULL, NULL);
+    send_short_messages_at_once();
+}
