@@ -1,0 +1,88 @@
+#include "cli/arguments.h"
+#include "support/testing.h"
+
+#include <errno.h>
+
+struct parsed {
+    const char *size;
+    bool ok;
+    struct error error;
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    struct parsed *parsed = state->input;
+    switch (key) {
+    case 's':
+        parsed->size = value;
+        return 0;
+    case 'f':
+        fault(&parsed->error, "the parser's own error");
+        return EINVAL;
+    case ARGP_KEY_END:
+        if (!parsed->size)
+            argp_error(state, "a size is needed");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static struct parsed parse(char *argument)
+{
+    static const struct argp_option options[] = {
+        {.name = "size", .key = 's', .arg = "N"}, {.name = "fail", .key = 'f'}, {0}};
+    static const struct argp argp = {.options = options, .parser = parse_option};
+    char *argv[] = {"warploom try", argument, NULL};
+    struct parsed parsed = {0};
+    struct comm *comm = comm_alone();
+    parsed.ok = parse_arguments(&argp, argument ? 2 : 1, argv, &parsed, comm, &parsed.error);
+    comm_leave(comm);
+    return parsed;
+}
+
+static void assert_refused(char *argument, enum exit_status status, const char *message)
+{
+    struct parsed parsed = parse(argument);
+    assert_false(parsed.ok);
+    assert_int_equal(parsed.error.status, status);
+    assert_string_equal(parsed.error.message, message);
+}
+
+TEST(the_parser_gets_its_input)
+{
+    struct parsed parsed = parse("--size=4");
+    assert_true(parsed.ok);
+    assert_string_equal(parsed.size, "4");
+}
+
+TEST(complaints_of_getopt_argp_and_the_parser_become_one_error)
+{
+    assert_refused("--bogus", STATUS_BAD_INPUT,
+                   "unrecognized option '--bogus' (see 'warploom try --help')");
+    assert_refused("--size", STATUS_BAD_INPUT,
+                   "option '--size' requires an argument (see 'warploom try --help')");
+    assert_refused("extra", STATUS_BAD_INPUT, "Too many arguments (see 'warploom try --help')");
+    assert_refused(NULL, STATUS_BAD_INPUT, "a size is needed (see 'warploom try --help')");
+}
+
+TEST(an_error_that_the_parser_made_is_kept)
+{
+    assert_refused("--fail", STATUS_FAULT, "the parser's own error");
+}
+
+TEST(help_stops_the_command_without_an_error)
+{
+    assert_refused("--help", STATUS_FINISHED, "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_parser_gets_its_input),
+        cmocka_unit_test(complaints_of_getopt_argp_and_the_parser_become_one_error),
+        cmocka_unit_test(an_error_that_the_parser_made_is_kept),
+        cmocka_unit_test(help_stops_the_command_without_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
