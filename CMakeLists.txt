@@ -35,6 +35,8 @@ add_executable(warploom src/cli/main.c)
 target_link_libraries(warploom PRIVATE warploom_core)
 file(CREATE_LINK warploom ${PROJECT_BINARY_DIR}/accel-sim.out SYMBOLIC)
 
+include(cmake/install.cmake)
+
 option(BUILD_TESTING "Build the tests, which need CMocka" ON)
 if(BUILD_TESTING)
   enable_testing()

@@ -25,8 +25,9 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_C_FLAGS MATCHES "-
 endif()
 
 if(WARPLOOM_SANITIZE OR WARPLOOM_FUZZ)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  add_compile_definitions(WARPLOOM_SANITIZE)
   # The sanitizer's dlopen() sees an RPATH of the executable, but not a RUNPATH.
   add_link_options(-fsanitize=address,undefined LINKER:--disable-new-dtags)
 elseif(WARPLOOM_LTO)

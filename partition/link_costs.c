@@ -6,12 +6,12 @@
 #include <stdbool.h>
 
 const struct link_costs TYPICAL_CLUSTER = {
-    .in_host = {.latency_seconds = 0.3e-6, .message_seconds = 0.2e-6, .bytes_per_second = 8e9},
+    .in_host = {.latency_seconds = 0.4e-6, .message_seconds = 0.2e-6, .bytes_per_second = 8e9},
     .between_hosts = {.latency_seconds = 1.5e-6,
                       .message_seconds = 0.4e-6,
                       .bytes_per_second = 12e9},
     .ranks_per_host = 64,
-    .start_seconds = 0.1,
+    .start_seconds = 0.08,
 };
 
 /* Rank 0 and its peers, `stride` apart and below `end`. Latencies overlap; the rest adds up. */

@@ -1,6 +1,10 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Threads REQUIRED)
 
+# With a status of their own, no test takes a sanitizer's report for a failure that it expects.
+set(sanitizers ASAN_OPTIONS=exitcode=66 UBSAN_OPTIONS=exitcode=66:print_stacktrace=1
+    LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/mpi/leaks.supp')
+
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
@@ -24,8 +28,8 @@ foreach(file ${mpi_tests})
     add_test(NAME ${name}_on_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe
              --allow-run-as-root --bind-to none -np ${ranks} $<TARGET_FILE:${name}>)
     # A rank that carried on after a failed assertion would leave the others waiting.
-    set_tests_properties(${name}_on_${ranks} PROPERTIES LABELS mpi TIMEOUT 300 PROCESSORS ${ranks}
-                         ENVIRONMENT CMOCKA_TEST_ABORT=1)
+    set_tests_properties(${name}_on_${ranks} PROPERTIES LABELS mpi TIMEOUT 300
+                         ENVIRONMENT "CMOCKA_TEST_ABORT=1;${sanitizers}")
   endforeach()
 endforeach()
 
@@ -47,7 +51,7 @@ endforeach()
 
 # The first python3 on the path may be a private one that lacks the system's packages.
 set(WARPLOOM_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with h5py and pandas, for the tests")
-set(environment WARPLOOM=$<TARGET_FILE:warploom> PYTHONDONTWRITEBYTECODE=1)
+set(environment WARPLOOM=$<TARGET_FILE:warploom> PYTHONDONTWRITEBYTECODE=1 ${sanitizers})
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(file ${e2e_tests})
   get_filename_component(name ${file} NAME_WE)

@@ -42,10 +42,12 @@ static bool user_chose_transports(void)
 
 /* Open MPI loads the library of every fabric to look for it, and PSM's sleeps 0.2 s on loading.
  * One host needs none of them. */
-static void skip_fabrics(void)
+static void tune_for_one_host(void)
 {
     setenv("OMPI_MCA_pml", "ob1", true);
     setenv("OMPI_MCA_btl", "^ofi,openib,uct,usnic", true);
+    /* Up to this size a message needs no handshake, which would triple a typical exchange. */
+    setenv("OMPI_MCA_btl_vader_eager_limit", "32768", false);
 }
 
 /* PMIx talks to the launcher over TCP, and MPI_Finalize sends it several short messages, which
@@ -60,7 +62,7 @@ static void send_short_messages_at_once(void)
 void start_mpi_quickly(void)
 {
     if (is_on_one_host() && !user_chose_transports())
-        skip_fabrics();
+        tune_for_one_host();
     MPI_Init(NULL, NULL);
     send_short_messages_at_once();
 }

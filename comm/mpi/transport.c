@@ -1,5 +1,6 @@
 /* The transport over standard MPI-3. A failed call ends the job, by MPI's default handler. */
 #include "comm/transport.h"
+#include "comm/mpi/leaks.h"
 #include "comm/mpi/quick_start.h"
 
 #include <mpi.h>
@@ -47,6 +48,7 @@ static bool test(struct transport *self, struct transfer *transfer, size_t *size
 static void close_mpi(struct transport *self)
 {
     (void)self;
+    CHECK_LEAKS_NOW();
     MPI_Finalize();
 }
 
@@ -69,7 +71,7 @@ void warploom_open_mpi(struct transport *transport)
 {
     int rank = 0;
     int size = 0;
-    start_mpi_quickly();
+    IGNORING_LEAKS(start_mpi_quickly());
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     *transport = (struct transport){

@@ -1,0 +1,55 @@
+"""An installed copy, moved to another folder, does all that the built one does."""
+
+import re
+import shlex
+import shutil
+
+from support import WARPLOOM, WarploomTest
+
+
+class InstallTest(WarploomTest):
+    def setUp(self):
+        super().setUp()
+        self.execute(["cmake", "--install", WARPLOOM.parent, "--prefix", self.folder / "first"])
+        self.prefix = (self.folder / "first").rename(self.folder / "moved here")
+        self.installed = self.prefix / "bin" / "warploom"
+
+    def complete(self, *words):
+        """What Tab offers for the last of the words."""
+        line = [str(self.installed), *words]
+        script = f"""
+            source {shlex.quote(str(self.prefix))}/share/bash-completion/completions/warploom
+            COMP_WORDS=({shlex.join(line)}) COMP_CWORD={len(words)}
+            _warploom {shlex.join([line[0], line[-1], line[-2]])}
+            echo "${{COMPREPLY[@]}}" """
+        return self.execute(["bash", "-c", script]).stdout.split()
+
+    def test_it_uses_its_own_mpi_module(self):
+        result = self.warploom("--version", ranks=2, executable=self.installed)
+        self.assertEqual(result.stdout.count("warploom"), 1)
+        next(self.prefix.rglob("libwarploom_mpi.so")).unlink()
+        result = self.warploom("--version", ranks=2, executable=self.installed, status=1)
+        self.assertIn("cannot load MPI", result.stderr)
+
+    def test_it_also_goes_by_the_name_of_accel_sim(self):
+        self.assertTrue((self.prefix / "bin" / "accel-sim.out").samefile(self.installed))
+
+    def test_the_man_page_has_every_option_of_every_command(self):
+        if not shutil.which("man"):
+            self.skipTest("man is not installed")
+        page = self.execute(["man", "--warnings", "-l", self.prefix / "share/man/man1/warploom.1"],
+                            env={"MANWIDTH": "200", "LC_ALL": "C"})
+        self.assertEqual(page.stderr, "")
+        names = [word for word in self.complete("") if not word.startswith("-")]
+        self.assertIn("config", names)
+        for name in names:
+            section = page.stdout.split(f"\nWARPLOOM {name.upper()}\n")[1].split("\nWARPLOOM ")[0]
+            for option in re.findall(r"--[a-z-]+[a-z]", self.warploom(name, "--help").stdout):
+                self.assertIn(option, section)
+
+    def test_completion_of_commands_options_and_presets(self):
+        self.assertEqual(self.complete("conf"), ["config"])
+        self.assertEqual(self.complete("config", "--se"), ["--set"])
+        self.assertEqual(self.complete("run", "--gpu", "qv"), ["qv100"])
+        self.assertEqual(self.complete("run", "--gpu", "=", "qv"), ["qv100"])
+        self.assertEqual(self.complete("run", "some/fi"), [])
