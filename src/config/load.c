@@ -1,13 +1,17 @@
 /* Finds out what a config's name stands for, and applies it. */
 #include "config/store.h"
 
+#include "base/numbers.h"
+#include "config/gpgpusim/gpu.h"
 #include "config/ini_file.h"
 #include "config/presets.h"
 #include "config/text.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct loading {
@@ -83,26 +87,98 @@ static bool refuse_missing(const char *name, struct error *error)
     return false;
 }
 
-static bool load_one(struct loading loading, const char *name, struct error *error)
+/* The names of one call, and the GPGPU-Sim files among them that are still to be imported. */
+struct sequence {
+    struct loading loading;
+    const char *const *names, *const *end;
+    struct options *pending;
+};
+
+static bool import_pending(struct sequence *sequence, struct error *error)
 {
+    bool ok = !sequence->pending ||
+              import_gpu(sequence->pending, sequence->loading.ignore_unknown, error);
+    options_free(sequence->pending);
+    sequence->pending = NULL;
+    return ok;
+}
+
+static bool is_trace_config_to_come(const struct sequence *sequence)
+{
+    for (const char *const *name = sequence->names + 1; name < sequence->end; name++)
+        if (strstr(*name, "trace.config"))
+            return true;
+    return false;
+}
+
+/* Accel-Sim keeps instruction timing in a second file, which users rarely think to name. */
+static bool read_trace_config_beside(struct sequence *sequence, const char *path,
+                                     struct error *error)
+{
+    static const char *const names[] = {"trace.config", "gpgpusim.trace.config"};
+    bool ok = true, is_wanted = !is_trace_config_to_come(sequence) &&
+                                !options_time_instructions(sequence->pending);
+    for (size_t i = 0; is_wanted && i < COUNT_OF(names); i++) {
+        char *beside = path_beside(path, names[i]);
+        if (access(beside, F_OK) == 0) {
+            settings_note(sequence->loading.settings, "also read %s", beside);
+            ok = options_read_file(sequence->pending, beside, error);
+            is_wanted = false;
+        }
+        free(beside);
+    }
+    return ok;
+}
+
+static bool load_options(struct sequence *sequence, const char *text, const char *path,
+                         struct error *error)
+{
+    bool is_first = !sequence->pending;
+    if (is_first)
+        sequence->pending = options_new(sequence->loading.settings);
+    return options_read_text(sequence->pending, text, path, error) &&
+           (!is_first || read_trace_config_beside(sequence, path, error));
+}
+
+static bool load_file(struct sequence *sequence, const char *path, struct error *error)
+{
+    char *text = read_config_text(path, error);
+    if (!text)
+        return false;
+    bool ok = looks_like_options(text) ? load_options(sequence, text, path, error)
+                                       : import_pending(sequence, error) &&
+                                             load_ini(sequence->loading, text, path, error);
+    free(text);
+    return ok;
+}
+
+static bool load_next(struct sequence *sequence, struct error *error)
+{
+    const char *name = *sequence->names;
     const struct preset *preset = find_preset(name);
     if (preset)
-        return load_preset(loading, preset, error);
-    if (access(name, F_OK) != 0)
+        return import_pending(sequence, error) && load_preset(sequence->loading, preset, error);
+    struct stat status = {0};
+    if (stat(name, &status) != 0 && errno == ENOENT)
         return refuse_missing(name, error);
-    char *text = read_config_text(name, error);
-    bool ok = text && load_ini(loading, text, name, error);
-    free(text);
+    const char *slash = name[strlen(name) - 1] == '/' ? "" : "/";
+    char *path = S_ISDIR(status.st_mode) ? format_text("%s%sgpgpusim.config", name, slash)
+                                         : format_text("%s", name);
+    bool ok = load_file(sequence, path, error);
+    free(path);
     return ok;
 }
 
 static bool load_all(struct loading loading, const char *const *names, size_t count,
                      struct error *error)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!load_one(loading, names[i], error))
-            return false;
-    return true;
+    struct sequence sequence = {.loading = loading, .names = names, .end = names + count};
+    bool ok = true;
+    for (; ok && sequence.names < sequence.end; sequence.names++)
+        ok = load_next(&sequence, error);
+    ok = ok && import_pending(&sequence, error);
+    options_free(sequence.pending);
+    return ok;
 }
 
 bool settings_load_all(struct settings *settings, const char *const *names, size_t count,

@@ -90,14 +90,17 @@ bool settings_assign(struct settings *settings, const char *assignment, struct e
 
 void settings_note(struct settings *settings, const char *format, ...)
 {
-    char line[1024];
+    char *line = NULL;
     va_list args;
     va_start(args, format);
-    vsnprintf(line, sizeof line, format, args);
+    int length = vasprintf(&line, format, args);
     va_end(args);
+    if (length < 0)
+        panic("out of memory");
     settings->notes.size--;
-    buffer_append(&settings->notes, line, strlen(line));
+    buffer_append(&settings->notes, line, (size_t)length);
     buffer_append(&settings->notes, "\n", sizeof "\n");
+    free(line);
 }
 
 const char *settings_notes(const struct settings *settings)

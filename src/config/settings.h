@@ -23,6 +23,11 @@ bool settings_load_all(struct settings *settings, const char *const *names, size
 /* Applies what settings_text gave, in this release or an earlier one. Messages call it `name`. */
 bool settings_load_text(struct settings *settings, const char *text, const char *name,
                         struct error *error);
+/* Applies the command line of accel-sim.out, from argv[1] on: `-config FILE` and `-OPTION VALUE`.
+ * `--ignore-unknown` or `-ignore_unknown_options 1` skips unknown options. On success `trace` is
+ * the value of -trace or its default, which the caller frees. */
+bool settings_load_accel_sim(struct settings *settings, int argc, char *const *argv, char **trace,
+                             struct error *error);
 /* Applies "key=value". */
 bool settings_assign(struct settings *settings, const char *assignment, struct error *error);
 
