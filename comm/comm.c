@@ -68,12 +68,13 @@ void comm_receive(struct comm *comm, unsigned from, struct buffer *buffer)
 void comm_broadcast(struct comm *comm, unsigned root, struct buffer *buffer)
 {
     unsigned size = comm_size(comm);
-    unsigned place = (comm_rank(comm) + size - root) % size;
+    unsigned place = comm_rank(comm) - root + (comm_rank(comm) < root ? size : 0);
     for (unsigned informed = 1; informed < size; informed *= 2) {
-        if (place < informed && place + informed < size) {
+        if (place < informed) {
             unsigned child = (root + place + informed) % size;
-            send_message(comm, child, TAG_COLLECTIVE, buffer->data, buffer->size);
-        } else if (place >= informed && place < 2 * informed) {
+            if (place + informed < size)
+                send_message(comm, child, TAG_COLLECTIVE, buffer->data, buffer->size);
+        } else if (place < 2 * informed) {
             buffer->size = 0;
             append_message(comm, (root + place - informed) % size, TAG_COLLECTIVE, buffer);
         }

@@ -45,10 +45,11 @@ static struct weighed_unit *weigh(struct units units)
     double total = 0;
     for (unsigned unit = 0; units.costs && unit < count; unit++)
         total += units.costs[unit];
+    double least = total > 0 ? LEAST_SHARE_OF_MEAN * total / count : 1;
     struct weighed_unit *weighed = allocate(count, sizeof *weighed);
     for (unsigned unit = 0; unit < count; unit++) {
-        double cost = total > 0 ? fmax(units.costs[unit], LEAST_SHARE_OF_MEAN * total / count) : 1;
-        weighed[unit] = (struct weighed_unit){cost, unit};
+        double cost = units.costs ? units.costs[unit] : 0;
+        weighed[unit] = (struct weighed_unit){fmax(cost, least), unit};
     }
     return weighed;
 }
