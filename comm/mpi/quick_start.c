@@ -45,7 +45,7 @@ static bool user_chose_transports(void)
 static void tune_for_one_host(void)
 {
     setenv("OMPI_MCA_pml", "ob1", true);
-    setenv("OMPI_MCA_btl", "^ofi,openib,uct,usnic", true);
+    setenv("OMPI_MCA_btl", "^ofi,openib,tcp,uct,usnic", true);
     /* Up to this size a message needs no handshake, which would triple a typical exchange. */
     setenv("OMPI_MCA_btl_vader_eager_limit", "32768", false);
 }

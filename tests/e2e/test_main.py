@@ -77,17 +77,17 @@ class LauncherTest(WarploomTest):
         self.assertEqual(result.stdout.count("warploom"), 1)
 
     def test_the_users_own_choice_of_transport_is_kept(self):
-        def uses_tcp_alone(**variables):
+        def uses_tcp(**variables):
             variables["OMPI_MCA_btl_base_verbose"] = "100"
             log = self.warploom("--version", ranks=2, env=variables).stderr
-            self.assertIn("component tcp", log)
-            return not re.search("component (vader|sm)", log)
+            self.assertIn("component self", log)
+            return "component tcp" in log
 
-        self.assertFalse(uses_tcp_alone())
-        self.assertTrue(uses_tcp_alone(OMPI_MCA_btl="self,tcp"))
+        self.assertFalse(uses_tcp())
+        self.assertTrue(uses_tcp(OMPI_MCA_btl="self,tcp"))
         (self.folder / ".openmpi").mkdir()
         (self.folder / ".openmpi" / "mca-params.conf").write_text("btl = self,tcp\n")
-        self.assertTrue(uses_tcp_alone(HOME=str(self.folder)))
+        self.assertTrue(uses_tcp(HOME=str(self.folder)))
 
     def test_a_copy_of_the_executable_still_finds_mpi(self):
         copy = shutil.copy(WARPLOOM, self.folder)
