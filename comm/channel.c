@@ -8,10 +8,15 @@
 
 enum { FIRST_CAPACITY = 16384, GROWTH = 4 };
 
-/* A wait longer than this is not for a window but for, say, rank 0 writing a file. */
+/* A longer wait is not for a window but for, say, rank 0 writing a file. */
 static const double LONG_WAIT_SECONDS = 5e-3;
-static const double LONGEST_NAP_SECONDS = 1e-3;
 static const double NAP_SHARE = 1.0 / 64;
+static const double LONGEST_NAP_SECONDS = 0.5e-3;
+
+/* A rank that stalls for this long between two looks has lost its core to another process. */
+static const double STALL_SECONDS = 1e-3;
+static const double WARY_SECONDS = 30e-3;
+static const double WARY_SPIN_SECONDS = 20e-6;
 
 struct channel channel_with(unsigned peer, unsigned tag)
 {
@@ -23,15 +28,20 @@ static void grow(struct channel *channel)
     channel->capacity = min_of(channel->capacity * GROWTH, TRANSPORT_MESSAGE_LIMIT);
 }
 
-/* Spinning answers soonest, but on a crowded host it keeps the awaited rank off the core. */
-static void pause_for(const struct transport *transport, double waited)
+/* Spinning answers soonest, but on a crowded host it keeps the awaited rank off the core. Yielding
+ * cures that, unless another program then keeps the core for a whole time slice. So a rank that has
+ * lately stalled naps instead: the system favours a process that wakes. */
+static bool should_nap(const struct network *network, double now, double waited)
 {
-    if (waited > LONG_WAIT_SECONDS) {
-        double nap = fmin(waited * NAP_SHARE, LONGEST_NAP_SECONDS);
-        nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
-    } else if (transport->crowded) {
-        sched_yield();
-    }
+    if (now < network->wary_until)
+        return network->is_crowded || waited > WARY_SPIN_SECONDS;
+    return waited > LONG_WAIT_SECONDS;
+}
+
+static void nap(double waited)
+{
+    double seconds = fmin(waited * NAP_SHARE, LONGEST_NAP_SECONDS);
+    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9) + 1}, NULL);
 }
 
 static void await(struct network *network, struct transfer *transfer, size_t *size)
@@ -40,12 +50,19 @@ static void await(struct network *network, struct transfer *transfer, size_t *si
     if (transport->test(transport, transfer, size))
         return;
     double start = comm_clock();
-    double waited = 0;
-    while (!transport->test(transport, transfer, size)) {
-        pause_for(transport, waited);
-        waited = comm_clock() - start;
+    double now = start;
+    for (bool is_over = false; !is_over;) {
+        if (should_nap(network, now, now - start))
+            nap(now - start);
+        else if (network->is_crowded)
+            sched_yield();
+        is_over = transport->test(transport, transfer, size);
+        double before = now;
+        now = comm_clock();
+        if (now - before > STALL_SECONDS)
+            network->wary_until = now + WARY_SECONDS;
     }
-    network->idle_seconds += waited;
+    network->idle_seconds += now - start;
 }
 
 void channel_send(struct network *network, struct channel *channel, const void *data, size_t size,

@@ -17,7 +17,9 @@ struct channel {
 /* What a rank's channels share. */
 struct network {
     struct transport *transport;
+    bool is_crowded;     /* this host has more ranks than cores for them */
     double idle_seconds; /* spent waiting for peers */
+    double wary_until;   /* other programs may be competing for the cores until this time */
 };
 
 struct channel channel_with(unsigned peer, unsigned tag);

@@ -2,7 +2,11 @@
 #include "comm/world.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static const char ALONE[] = "WARPLOOM_ALONE";
 
@@ -58,6 +62,30 @@ static bool open_transport(struct launch launch, struct transport *transport, st
                      launch.tasks);
 }
 
+/* A rank may be bound to one core, so count the cores of all this host's ranks together. */
+static bool host_is_crowded(struct comm *comm)
+{
+    struct seat {
+        cpu_set_t cores;
+        char host[HOST_NAME_MAX + 1];
+    } mine = {0};
+    sched_getaffinity(0, sizeof mine.cores, &mine.cores);
+    gethostname(mine.host, sizeof mine.host);
+    struct buffer seats = {0};
+    comm_gather_all(comm, &(struct buffer){.data = (uint8_t *)&mine, .size = sizeof mine}, &seats,
+                    NULL);
+    int neighbours = 0;
+    for (unsigned rank = 0; rank < comm_size(comm); rank++) {
+        const struct seat *seat = &BUFFER_ITEMS(&seats, struct seat)[rank];
+        if (strcmp(seat->host, mine.host) == 0) {
+            neighbours++;
+            CPU_OR(&mine.cores, &mine.cores, &seat->cores);
+        }
+    }
+    buffer_free(&seats);
+    return neighbours > CPU_COUNT(&mine.cores);
+}
+
 struct comm *comm_join(struct error *error)
 {
     struct launch launch = find_launch();
@@ -71,5 +99,8 @@ struct comm *comm_join(struct error *error)
     }
     /* A process that this rank starts inherits the launcher's variables, but is no rank. */
     setenv(ALONE, "1", true);
-    return comm_over(&transport);
+    struct comm *comm = comm_over(&transport);
+    comm->network.is_crowded = true; /* the safe guess, while asking */
+    comm->network.is_crowded = host_is_crowded(comm);
+    return comm;
 }

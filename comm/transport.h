@@ -14,7 +14,6 @@ struct transfer {
 
 struct transport {
     unsigned rank, size;
-    bool crowded; /* this host has more ranks than cores for them */
     struct transfer (*send)(struct transport *self, unsigned to, unsigned tag, const void *data,
                             size_t size);
     struct transfer (*receive)(struct transport *self, unsigned from, unsigned tag, void *data,

@@ -48,6 +48,8 @@ static void tune_for_one_host(void)
     setenv("OMPI_MCA_btl", "^ofi,openib,tcp,uct,usnic", true);
     /* Up to this size a message needs no handshake, which would triple a typical exchange. */
     setenv("OMPI_MCA_btl_vader_eager_limit", "32768", false);
+    /* comm/channel.c knows better when to give up the core. */
+    setenv("OMPI_MCA_mpi_yield_when_idle", "0", false);
 }
 
 /* PMIx talks to the launcher over TCP, and MPI_Finalize sends it several short messages, which

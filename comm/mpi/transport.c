@@ -4,7 +4,6 @@
 #include "comm/mpi/quick_start.h"
 
 #include <mpi.h>
-#include <sched.h>
 
 /* MPI_Request is a pointer or an int, by implementation. */
 union request {
@@ -52,21 +51,6 @@ static void close_mpi(struct transport *self)
     MPI_Finalize();
 }
 
-/* A rank may be bound to one core, so count the cores of all this host's ranks together. */
-static bool host_is_crowded(void)
-{
-    MPI_Comm host;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-    int ranks = 0;
-    MPI_Comm_size(host, &ranks);
-    cpu_set_t cores;
-    CPU_ZERO(&cores);
-    sched_getaffinity(0, sizeof cores, &cores);
-    MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, host);
-    MPI_Comm_free(&host);
-    return ranks > CPU_COUNT(&cores);
-}
-
 void warploom_open_mpi(struct transport *transport)
 {
     int rank = 0;
@@ -77,7 +61,6 @@ void warploom_open_mpi(struct transport *transport)
     *transport = (struct transport){
         .rank = (unsigned)rank,
         .size = (unsigned)size,
-        .crowded = host_is_crowded(),
         .send = start_send,
         .receive = start_receive,
         .test = test,
