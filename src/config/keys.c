@@ -66,9 +66,23 @@ const char *name_in_section(const struct key *key)
     return key->name + strlen(key->section) + 1;
 }
 
-bool starts_section(enum key_id id)
+struct key_order keys_by_section(void)
 {
-    return id == 0 || strcmp(config_keys[id].section, config_keys[id - 1].section) != 0;
+    struct key_order order = {0};
+    bool is_placed[KEY_TOTAL] = {0};
+    size_t count = 0;
+    for (enum key_id first = 0; first < KEY_TOTAL; first++) {
+        if (is_placed[first])
+            continue;
+        order.starts_section[count] = true;
+        for (enum key_id id = first; id < KEY_TOTAL; id++) {
+            if (strcmp(config_keys[id].section, config_keys[first].section) == 0) {
+                order.ids[count++] = id;
+                is_placed[id] = true;
+            }
+        }
+    }
+    return order;
 }
 
 uint64_t config_number(const struct config *config, enum key_id id)

@@ -54,7 +54,14 @@ const char *nearest_key(const char *name);
 
 /* "ways" for `l2.ways`. */
 const char *name_in_section(const struct key *key);
-bool starts_section(enum key_id id);
+
+/* All keys, with each section's together and otherwise as declared. */
+struct key_order {
+    enum key_id ids[KEY_TOTAL];
+    bool starts_section[KEY_TOTAL];
+};
+
+struct key_order keys_by_section(void);
 
 /* The resolved value of any key but a list of sizes. */
 uint64_t config_number(const struct config *config, enum key_id id);

@@ -11,9 +11,10 @@ void write_key_reference(FILE *out)
           "[Configs](config.md) explains the syntax and the units. A default applies where neither "
           "the\npreset nor a file sets the key.\n",
           out);
-    for (enum key_id id = 0; id < KEY_TOTAL; id++) {
-        const struct key *key = &config_keys[id];
-        if (starts_section(id))
+    struct key_order order = keys_by_section();
+    for (size_t i = 0; i < KEY_TOTAL; i++) {
+        const struct key *key = &config_keys[order.ids[i]];
+        if (order.starts_section[i])
             fprintf(out, "\n## %s\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n",
                     key->section);
         char *range = value_range(key);

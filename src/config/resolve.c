@@ -80,10 +80,10 @@ static bool check_at_most(const struct review *review, enum key_id low, enum key
 static bool check_orders(const struct review *review)
 {
 #define UNIT_ORDER(NAME, name, what) {KEY_##name##_interval, KEY_##name##_latency},
-    static const enum key_id rising[][2] = {
-        {KEY_l2_line, KEY_dram_channel_interleave},    {KEY_l2_line, KEY_dram_bank_interleave},
-        {KEY_dram_bank_interleave, KEY_dram_row_size}, {KEY_dram_bank_groups, KEY_dram_banks},
-        {KEY_dram_interleaved_banks, KEY_dram_banks},  UNITS(UNIT_ORDER)};
+    static const enum key_id rising[][2] = {{KEY_l2_line, KEY_dram_channel_interleave},
+                                            {KEY_l2_line, KEY_dram_bank_interleave},
+                                            {KEY_dram_bank_interleave, KEY_dram_row_size},
+                                            UNITS(UNIT_ORDER)};
 #undef UNIT_ORDER
     for (size_t i = 0; i < COUNT_OF(rising); i++)
         if (!check_at_most(review, rising[i][0], rising[i][1]))
@@ -137,9 +137,6 @@ static bool check_memory_system(const struct review *review)
            REQUIRE(review, config->dram_channels % config->chip_count == 0,
                    KEYS(KEY_dram_channels, KEY_chip_count),
                    "the parts of the GPU must have equally many channels") &&
-           REQUIRE(review, config->chip_count <= figures.clusters,
-                   KEYS(KEY_sm_count, KEY_sm_per_cluster, KEY_chip_count),
-                   "each part of the GPU needs an SM cluster") &&
            REQUIRE(review, slice <= MAX_SLICE_BYTES && slice * figures.l2_slices <= MAX_LEVEL_BYTES,
                    KEYS(KEY_l2_sets, KEY_l2_ways, KEY_l2_line, KEY_dram_channels,
                         KEY_l2_slices_per_channel),

@@ -88,6 +88,14 @@ bool settings_assign(struct settings *settings, const char *assignment, struct e
     return ok;
 }
 
+void settings_fix_in_cycles(struct settings *settings, const struct config *config)
+{
+    for (enum key_id id = 0; id < KEY_TOTAL; id++)
+        if (config_keys[id].kind == KIND_TIME)
+            settings->values[id] =
+                (struct value){.number = config_number(config, id), .clock = config_keys[id].clock};
+}
+
 void settings_note(struct settings *settings, const char *format, ...)
 {
     char *line = NULL;

@@ -33,6 +33,8 @@ bool settings_assign(struct settings *settings, const char *assignment, struct e
 
 /* Converts units and checks that the GPU can exist. */
 bool settings_resolve(const struct settings *settings, struct config *config, struct error *error);
+/* Restates each time as the cycles that it came to, so that it scales when its clock changes. */
+void settings_fix_in_cycles(struct settings *settings, const struct config *config);
 
 /* Every key as INI that loads back to the same config. The caller frees it. */
 char *settings_text(const struct settings *settings);

@@ -28,10 +28,12 @@ static void write_time_both_ways(FILE *out, const struct config *config, enum ke
 /* With a config, a comment gives what each time came to. */
 static void write_keys(FILE *out, const struct settings *settings, const struct config *config)
 {
-    for (enum key_id id = 0; id < KEY_TOTAL; id++) {
+    struct key_order order = keys_by_section();
+    for (size_t i = 0; i < KEY_TOTAL; i++) {
+        enum key_id id = order.ids[i];
         const struct key *key = &config_keys[id];
-        if (starts_section(id))
-            fprintf(out, "%s[%s]\n", id ? "\n" : "", key->section);
+        if (order.starts_section[i])
+            fprintf(out, "%s[%s]\n", i ? "\n" : "", key->section);
         char *text = value_text(key, &settings->values[id]);
         int column = fprintf(out, "%s = %s", name_in_section(key), text);
         free(text);

@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPTION_LIST = 0x100, OPTION_REFERENCE };
+enum { OPTION_LIST = 0x100, OPTION_REFERENCE, OPTION_IN_CYCLES };
 
 struct config_options {
     struct gpu_options gpu;
-    bool lists_presets, writes_reference;
+    bool lists_presets, writes_reference, in_cycles;
 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -31,6 +31,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case OPTION_REFERENCE:
         options->writes_reference = true;
         return 0;
+    case OPTION_IN_CYCLES:
+        options->in_cycles = true;
+        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -39,6 +42,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static const struct argp parser = {
     .options =
         (const struct argp_option[]){
+            {"in-cycles", OPTION_IN_CYCLES, NULL, 0, "Write each time in cycles of its own clock",
+             0},
             {"list", OPTION_LIST, NULL, 0, "List the presets", 0},
             {"reference", OPTION_REFERENCE, NULL, 0, "Describe every key, in Markdown", 0},
             {0},
@@ -59,12 +64,14 @@ static void print_presets(void)
     }
 }
 
-static bool print_config(const struct gpu_options *options, struct error *error)
+static bool print_config(const struct config_options *options, struct error *error)
 {
-    struct settings *settings = gpu_options_load(options, error);
+    struct settings *settings = gpu_options_load(&options->gpu, error);
     struct config config;
     bool ok = settings && settings_resolve(settings, &config, error);
     if (ok) {
+        if (options->in_cycles)
+            settings_fix_in_cycles(settings, &config);
         char *text = settings_explained(settings, &config);
         fputs(text, stdout);
         free(text);
@@ -82,7 +89,7 @@ static bool run(int argc, char **argv, struct comm *comm, struct error *error)
     else if (ok && options.writes_reference)
         write_key_reference(stdout);
     else if (ok)
-        ok = print_config(&options.gpu, error);
+        ok = print_config(&options, error);
     gpu_options_free(&options.gpu);
     return ok;
 }

@@ -133,6 +133,9 @@ static bool read_known(struct options *options, size_t index, struct token_strea
         return bad_input(error, "%s: %s takes 0 or 1, not '%.80s'", place, option->name, text);
     if (option->kind == OPTION_NUMBER && !starts_with_number(text))
         return bad_input(error, "%s: %s takes a number, not '%.80s'", place, option->name, text);
+    /* Accel-Sim takes a bare flag as 0 unless it is the last token, which nobody means. */
+    if (is_bare_flag && option->initial && index != GPGPUSIM_IGNORE_UNKNOWN_OPTIONS)
+        settings_note(options->settings, "%s: has no value, and is taken as 1", option->name);
     store(options, index, text, place);
     return true;
 }
@@ -234,18 +237,16 @@ static const char *nearest_option(const char *name)
 static bool refuse_unknown(const struct unknown_option *unknown, size_t count, struct error *error)
 {
     enum { ROOM_FOR_ONE_MORE = 256 };
-    bad_input(error, "%zu unknown option%s, which --ignore-unknown would skip:", count,
-              count == 1 ? "" : "s");
-    if (count > MAX_DETAILED_UNKNOWN)
-        bad_input(error, "%s from %s on,", error->message, unknown->place);
+    bad_input(error, "%s: %zu unknown option%s, which --ignore-unknown would skip:", unknown->place,
+              count, count == 1 ? "" : "s");
     for (size_t i = 0; i < count; i++) {
         if (strlen(error->message) + ROOM_FOR_ONE_MORE > sizeof error->message)
             return bad_input(error, "%s and %zu more", error->message, count - i);
         if (count > MAX_DETAILED_UNKNOWN)
             bad_input(error, "%s %s", error->message, unknown[i].name);
         else
-            bad_input(error, "%s%s %s (%s; did you mean %s?)", error->message, i ? "," : "",
-                      unknown[i].name, unknown[i].place, nearest_option(unknown[i].name));
+            bad_input(error, "%s %s (%s%sdid you mean %s?)", error->message, unknown[i].name,
+                      i ? unknown[i].place : "", i ? "; " : "", nearest_option(unknown[i].name));
     }
     return false;
 }

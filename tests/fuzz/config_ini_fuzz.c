@@ -1,0 +1,18 @@
+#include "support/config_fuzzing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = strndup((const char *)data, size);
+    struct settings *settings = settings_new();
+    struct error error;
+    if (settings_load_text(settings, text, "input", &error))
+        check_config_loads_back(settings);
+    settings_free(settings);
+    free(text);
+    return 0;
+}
