@@ -13,10 +13,12 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET liblzma libzstd libxxhash j
 # Where inih was put in place by hand, as docs/install.md shows, it has no pkg-config file.
 find_path(INIH_INCLUDE_DIR ini.h REQUIRED)
 find_library(INIH_LIBRARY inih REQUIRED)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 include(cmake/compiler.cmake)
 include(cmake/registry.cmake)
-include(cmake/presets.cmake)
+include(cmake/embed.cmake)
 
 # Loaded only under a launcher: see comm/transport.h.
 file(GLOB mpi_sources CONFIGURE_DEPENDS comm/mpi/*.c)
@@ -31,9 +33,9 @@ add_library(warploom_core STATIC ${sources})
 target_include_directories(warploom_core PUBLIC src . ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(warploom_core PUBLIC WARPLOOM_VERSION="${PROJECT_VERSION}"
                            PRIVATE WARPLOOM_MPI_MODULE="$<TARGET_FILE_NAME:warploom_mpi>")
-target_include_directories(warploom_core SYSTEM PRIVATE ${INIH_INCLUDE_DIR})
-target_link_libraries(warploom_core PUBLIC PkgConfig::LIBRARIES ${INIH_LIBRARY} warploom_hdf5 m
-                                           ${CMAKE_DL_LIBS})
+target_include_directories(warploom_core SYSTEM PRIVATE ${INIH_INCLUDE_DIR} ${CSV_INCLUDE_DIR})
+target_link_libraries(warploom_core PUBLIC PkgConfig::LIBRARIES ${INIH_LIBRARY} ${CSV_LIBRARY}
+                                           warploom_hdf5 m ${CMAKE_DL_LIBS})
 add_dependencies(warploom_core warploom_mpi)
 
 add_executable(warploom src/cli/main.c)
