@@ -1,0 +1,205 @@
+// The memory system: its traffic, where reads spend their time, and what a larger L2 would do.
+"use strict";
+
+const NODE = { width: 150, height: 132, pitch: 268, gap: 14 };
+
+// A band with a head, as thick as its traffic. `direction` is 1 to the right and -1 to the left.
+function arrow(from, to, y, thickness, direction) {
+  const [tail, tip] = direction > 0 ? [from, to] : [to, from];
+  const half = thickness / 2, neck = tip - direction * (7 + half / 2);
+  return pathThrough([[tail, y - half], [neck, y - half], [neck, y - half - 3.5], [tip, y],
+    [neck, y + half + 3.5], [neck, y + half], [tail, y + half]]);
+}
+
+function trafficLines(scope, key) {
+  return [
+    ["Requests", whole(scope.get(`requests:${key}`))],
+    ["Requests a second", prefixed(scope.get(`request_rate:${key}`))],
+    ["Bytes", whole(scope.get(`bytes:${key}`))],
+    ["Bandwidth", byteRate(scope.get(`rate:${key}`))],
+  ];
+}
+
+// What a level serves, drawn in the gap to its left: reads flow towards the SMs.
+function trafficArrows(scope, { level, x, y }, mostBytes) {
+  const from = x - NODE.pitch + NODE.width + 7, to = x - 7;
+  const draw = (kinds, label, color, direction) => {
+    const keys = kinds.map((kind) => `${level}.${kind}`).filter((key) => scope.run.columns.has(`bytes:${key}`));
+    const bytes = sum(keys.map((key) => scope.get(`bytes:${key}`)));
+    const thickness = 1.5 + 20 * ratio(bytes, mostBytes);
+    const middle = y + NODE.height / 2 + direction * (thickness / 2 + 7);
+    const textY = middle + direction * (thickness / 2 + 8) + (direction > 0 ? 9 : 0);
+    const tip = () => [capitalised(label), ...keys.flatMap((key) => [key, ...trafficLines(scope, key)])];
+    return svg("g", { tip },
+      svg("path", { d: arrow(from, to, middle, thickness, direction), fill: paint(bytes ? color : "line") }),
+      svg("text", { x: (from + to) / 2, y: textY, "text-anchor": "middle" },
+        svg(bytes ? "tspan.amount" : "tspan", prefixed(bytes, "B")), ` ${label}`));
+  };
+  return [draw(["read"], "read", "blue", -1), draw(["write", "atomic"], "written", "coral", 1)];
+}
+
+function levelNode(scope, { level, name, size, note, x, y }) {
+  const share = scope.get(`share:${level}`), inner = NODE.width - 28;
+  const peak = scope.run.gpu.peaks[TERMS.levels.findIndex(({ key }) => key === level)];
+  const color = paint(share > 0.6 ? "amber" : "teal");
+  const text = (tag, dy, ...content) => svg(tag, { x: 14, y: dy }, content);
+  const meter = (width, fill) => svg("rect", { x: 14, y: 73, width, height: 7, rx: 2.5, fill });
+  const tip = () => [name, ...trafficLines(scope, level), ["Peak", byteRate(peak)],
+    scope.before && ["Share of peak before", percent(scope.before.get(`share:${level}`))]];
+  return svg("g", { transform: `translate(${x} ${y})`, tip },
+    svg("rect.node", { width: NODE.width, height: NODE.height, rx: 9,
+      style: share > 0.6 && `stroke: ${color}; fill: ${tint(color, 0.08)}` }),
+    text("text.name", 26, name),
+    svg("text", { x: NODE.width - 14, y: 26, "text-anchor": "end" }, size),
+    text("text", 62, svg("tspan.figure", percent(share)), " of peak"),
+    meter(inner, paint("line")), meter(inner * Math.min(share, 1), color),
+    text("text.amount", 101, byteRate(scope.get(`rate:${level}`))),
+    text("text", 118, note));
+}
+
+function instructionNode(scope, height) {
+  const flows = TERMS.flows.filter(({ key, level }) =>
+    (level === 0 || key.startsWith("shared.")) && scope.get(`requests:${key}`));
+  const room = Math.floor((height - 56) / 18);
+  const shown = flows.sort((a, b) => scope.get(`requests:${b.key}`) - scope.get(`requests:${a.key}`)).slice(0, room);
+  const tip = () => ["Memory instructions", ...flows.map(({ key }) => [key, whole(scope.get(`requests:${key}`))])];
+  return svg("g", { tip }, svg("rect.node", { width: NODE.width, height, rx: 9, style: "fill: var(--sunken)" }),
+    svg("text.name", { x: 14, y: 26 }, counted(scope.run.gpu.sms, "SM")),
+    svg("text", { x: 14, y: 44 }, flows.length ? "warp requests" : "no memory requests"),
+    shown.map(({ key }, i) => [
+      svg("text", { x: 14, y: 68 + 18 * i }, key.replace(".", " ")),
+      svg("text.amount", { x: NODE.width - 14, y: 68 + 18 * i, "text-anchor": "end" },
+        prefixed(scope.get(`requests:${key}`))),
+    ]));
+}
+
+function hierarchyDiagram(scope) {
+  const { gpu } = scope.run;
+  const hits = (key) => `${percent(scope.get(key))} of reads hit`;
+  const flits = scope.get("noc.request_flits_sent") + scope.get("noc.reply_flits_received");
+  const nodes = [
+    { level: "l1", name: "L1", note: hits("l1_hit_rate"),
+      size: scope.kernels.length === 1 && binarySize(scope.kernels[0].get("l1_size")) },
+    { level: "noc", name: "Network", note: `${prefixed(flits)} flits` },
+    { level: "l2", name: "L2", note: hits("l2_hit_rate"), size: binarySize(gpu.capacities[TERMS.actualCapacity]) },
+    { level: "dram", name: "DRAM", note: `${percent(scope.get("row_hit_rate"))} row hits`, size: `${gpu.channels} ch.` },
+  ].map((node, i) => ({ ...node, x: (i + 1) * NODE.pitch, y: 0 }));
+  if (scope.get("requests:shared"))
+    nodes.push({ level: "shared", name: "Shared", x: NODE.pitch, y: NODE.height + NODE.gap,
+      note: `${prefixed(scope.get("shared.bank_conflicts"))} bank conflicts` });
+
+  const height = nodes.at(-1).y + NODE.height;
+  const mostBytes = largest(TERMS.flows.filter(({ level }) => level).map(({ key }) => scope.get(`bytes:${key}`)));
+  return html("div.scroller",
+    svg("svg.diagram", { viewBox: `0 0 ${4 * NODE.pitch + NODE.width} ${height}`, role: "img", "aria-label": "Memory hierarchy" },
+      instructionNode(scope, height),
+      nodes.map((node) => [trafficArrows(scope, node, mostBytes), levelNode(scope, node)])));
+}
+
+function flowTable(scope) {
+  const figure = (label, group, format) =>
+    ({ label, format, width: 150, value: ({ key }) => scope.get(`${group}:${key}`) });
+  return table({
+    rows: TERMS.flows.filter(({ key }) => scope.get(`requests:${key}`) || scope.get(`bytes:${key}`)),
+    visibleRows: TERMS.flows.length,
+    columns: [
+      { label: "Level", text: true, value: (flow) => capitalised(TERMS.levels[flow.level].label) },
+      { label: "Kind", text: true, value: (flow) => flow.label },
+      figure("Requests", "requests", whole), figure("Requests a second", "request_rate", prefixed),
+      figure("Bytes", "bytes", whole), figure("Bandwidth", "rate", byteRate),
+    ],
+  });
+}
+
+function memoryCard(scope) {
+  return card({ id: "memory", title: "Memory hierarchy", wide: true,
+    text: "Each level counts only what it serves. Arrows are as thick as their bytes; atomics count as written." },
+  hierarchyDiagram(scope), disclosure("Rates by level and kind", () => flowTable(scope)));
+}
+
+const STAGE_LOOKS = {
+  l1: ["L1", "blue"], network_out: ["Network out", "violet"], l2_queue: ["L2 queue", "sky"],
+  l2: ["L2", "teal"], dram_queue: ["DRAM queue", "coral"], dram: ["DRAM", "amber"],
+  network_back: ["Network back", "pink"], total: ["Total", "soft"],
+};
+
+function stageParts(scope) {
+  return TERMS.stages.map(({ key, meaning }) => {
+    const [label, color] = STAGE_LOOKS[key] ?? [key, "grey"], value = scope.get(`stage:${key}`);
+    return { label, value, color: paint(color), tip: () => [label, meaning, ["Mean", `${rounded(value)} cycles`]] };
+  });
+}
+
+// Buckets widen with latency, so drawing them equally wide makes the axis logarithmic.
+function latencyHistogram({ buckets, median, p99 }, stage, bucketCount) {
+  const starts = TERMS.bucketStarts, reads = sum(buckets);
+  const span = (i) => (i + 2 === starts.length ? `${whole(starts[i])} or more`
+    : starts[i + 1] - starts[i] > 1 ? `${whole(starts[i])} to ${whole(starts[i + 1] - 1)}` : whole(starts[i]));
+  const columns = Array.from({ length: bucketCount }, (_, i) => ({
+    from: i, to: i + 1, value: ratio(buckets[i] ?? 0, reads),
+    tip: () => [`${span(i)} cycles`, ["Reads", whole(buckets[i] ?? 0)], ["Share", percent(ratio(buckets[i] ?? 0, reads))]],
+  }));
+  const ticks = [0, 4, 12, 20, 28, 36, 44, 52, 60];
+  return titled(stage.label, `median ${rounded(median)}, 99% within ${rounded(p99)}`, columnChart({
+    height: 128, columns, color: stage.color,
+    x: { label: "core cycles", ticks, format: (i) => (starts[i] < 1e4 ? whole(starts[i]) : prefixed(starts[i])) },
+    y: { label: "reads", format: (share) => `${rounded(100 * share)}%` },
+  }));
+}
+
+function latencyCard(scope) {
+  const heading = { id: "latency", title: "Where a read spends its time", wide: true };
+  if (!scope.get("timed_reads")) return card(heading, empty("No read left an SM."));
+
+  const stages = stageParts(scope), total = stages.at(-1).value;
+  const earlier = scope.before && stageParts(scope.before);
+  const longest = Math.max(total, earlier?.at(-1).value ?? 0);
+  const histograms = scope.details?.latency;
+  const bucketCount = histograms && largest(histograms.map(({ buckets }) => buckets.length)) + 1;
+  const text = `The ${whole(scope.get("timed_reads"))} reads that left an SM took ${rounded(total)} core cycles ` +
+    `on average${earlier ? `, against ${rounded(earlier.at(-1).value)} before (thin bar)` : ""}. ` +
+    "A stage that a read skips counts as zero.";
+  return card({ ...heading, text },
+    stackedBar(stages.slice(0, -1), { length: total / longest }),
+    earlier && stackedBar(earlier.slice(0, -1), { length: earlier.at(-1).value / longest, thin: true }),
+    legend(stages.slice(0, -1).map((stage) => ({ ...stage, value: rounded(stage.value) }))),
+    histograms ? multiples(270, stages.map((stage, i) =>
+      latencyHistogram(histograms[i], stage, Math.min(bucketCount, TERMS.bucketStarts.length - 1))))
+      : lacksDetails());
+}
+
+function curveSeries(scope, label, color, dashed) {
+  const points = scope.run.gpu.capacities.map((bytes, i) => {
+    const misses = scope.get(`miss_ratio:${i}`);
+    return { at: [bytes, misses], tip: () => [`${binarySize(bytes)} of L2`, [`${label}: reads that miss`, percent(misses)]] };
+  });
+  return { label, color: paint(color), points, joined: true, dashed, size: 7 };
+}
+
+function curveCard(scope) {
+  const heading = { id: "cache", title: "Would a bigger L2 help?", text: scope.phrase("curve_sentence") };
+  if (!scope.get("has_curve")) return card(heading, empty("No miss-ratio curve."));
+
+  const { capacities } = scope.run.gpu, actual = capacities[TERMS.actualCapacity];
+  const now = curveSeries(scope, "This run", "teal");
+  const below = (plot) => {
+    const upright = (bytes, label, color, dy) => {
+      const isFar = bytes > Math.sqrt(plot.x.min * plot.x.max) * 3;
+      plot.line([[bytes, 0], [bytes, 1]], paint(color), { width: 1 });
+      plot.remark(label, [bytes, 0.5], { dx: isFar ? -5 : 5, dy, anchor: isFar ? "end" : "start" });
+    };
+    const floor = scope.get("compulsory"), footprint = scope.get("footprint");
+    plot.area(now.points.map((point) => point.at), now.color);
+    plot.line([[plot.x.min, floor], [plot.x.max, floor]], paint("faint"), { width: 1, dashed: true });
+    plot.remark(`compulsory misses, ${percent(floor)}`, [plot.x.max, floor], { anchor: "end", dy: floor > 0.85 ? 17 : -9 });
+    upright(actual, "this L2", "ink", -6);
+    if (footprint >= plot.x.min && footprint <= plot.x.max)
+      upright(footprint, `footprint, ${binarySize(footprint)}`, "amber", 16);
+  };
+  return card(heading, pointChart({
+    height: 250, below,
+    series: [scope.before?.get("has_curve") && curveSeries(scope.before, "Before", "grey", true), now].filter(Boolean),
+    x: { label: "L2 capacity", log: true, tight: true, ticks: capacities, format: binarySize },
+    y: { label: "read sectors that miss", max: 1, format: percent },
+  }));
+}

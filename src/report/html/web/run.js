@@ -1,0 +1,106 @@
+// A run as the report sees it. Each scope is something to show: the whole run, a stream, the
+// launches of one function, or one kernel.
+"use strict";
+
+const TERMS = pageData("terms");
+
+class Scope {
+  constructor(run, kind, place, row, kernels) {
+    Object.assign(this, { run, kind, place, row, kernels: kernels ?? [this] });
+  }
+
+  // A figure by its key in figures.c, or a counter by its own.
+  get(key) {
+    const column = this.run.columns.get(key);
+    if (column === undefined) throw new Error(`no figure named ${key}`);
+    return this.row[column];
+  }
+
+  phrase(key) {
+    return this.run.phrases[this.get(key)];
+  }
+
+  get address() {
+    return `${this.kind}-${this.kind === "kernel" ? this.get("id") : this.place}`;
+  }
+
+  // The place of its function, if it has just one.
+  get functionPlace() {
+    if (this.kind === "function") return this.place;
+    return this.kernels.length === 1 ? this.kernels[0].get("function") : undefined;
+  }
+
+  get name() {
+    if (this.kind === "whole") return this.run.isPart ? "Selected kernels" : "Whole run";
+    if (this.kind === "stream") return `Stream ${this.run.streamNames[this.place]}`;
+    return this.run.functionNames[this.functionPlace];
+  }
+
+  get title() {
+    return this.kind === "kernel" ? `#${this.get("id")} ${shortName(this.name)}` : shortName(this.name);
+  }
+
+  get color() {
+    return nthColor(this.functionPlace);
+  }
+
+  // Undefined unless it is among the longest. See details.c.
+  get details() {
+    const { details } = this.run;
+    if (this.kind === "function") return details.functions[this.place];
+    if (this.kernels.length === this.run.kernels.length) return this.run.wholeDetails;
+    return this.kernels.length === 1 ? details.kernels[this.kernels[0].place] : undefined;
+  }
+}
+
+function loadRun(id) {
+  const run = pageData(id);
+  if (!run) return null;
+  const figures = pageData(`${id}-figures`);
+  run.phrases = [];
+  for (const [phrase, number] of Object.entries(pageData(`${id}-figures-phrases`)))
+    run.phrases[number] = phrase;
+  run.columns = new Map(figures.keys.map((key, column) => [key, column]));
+  run.kernels = figures.kernels.map((row, place) => new Scope(run, "kernel", place, row));
+  run.isPart = run.kernels.length < run.kernelsInFile;
+  run.whole = new Scope(run, "whole", 0, figures.whole, run.kernels);
+  for (const kind of ["function", "stream"]) {
+    const members = groupBy(run.kernels, (kernel) => kernel.get(kind));
+    run[`${kind}s`] = figures[`${kind}s`].map((row, place) =>
+      new Scope(run, kind, place, row ?? members.get(place)[0].row, members.get(place)));
+  }
+  run.scopes = [run.whole, ...run.streams, ...run.functions, ...run.kernels];
+  return run;
+}
+
+// The top instructions of a scope with several functions are the top of those of its functions.
+function addDetails(run, details) {
+  const merged = (list) => Object.entries(details.functions)
+    .flatMap(([place, own]) => own[list].map((one) => ({ ...one, owner: run.functions[place] })))
+    .sort((a, b) => b.weight - a.weight);
+  run.details = details;
+  run.wholeDetails = {
+    ...details.whole, stalling: merged("stalling").slice(0, 12), conflicting: merged("conflicting").slice(0, 6),
+  };
+}
+
+// Gives each scope its counterpart as `before`. Launches of one function pair up in order.
+function linkBaseline(run, baseline) {
+  run.whole.before = baseline.whole;
+  for (const kind of ["functions", "streams"]) {
+    const earlier = new Map(baseline[kind].map((scope) => [scope.name, scope]));
+    for (const scope of run[kind]) scope.before = earlier.get(scope.name);
+  }
+  for (const scope of run.functions)
+    scope.kernels.forEach((kernel, i) => (kernel.before = scope.before?.kernels[i]));
+}
+
+function choose(scope) {
+  location.hash = scope.address;
+}
+
+const lacksDetails = () => empty("The page holds this for the whole run and the longest functions " +
+  "and kernels. For others, select them with warploom report --kernel.");
+
+const scopeTip = (scope, ...lines) =>
+  [scope.title, ["Time", seconds(scope.get("seconds"))], ...lines, ["Limited by", scope.phrase("limiter")]];
