@@ -8,8 +8,9 @@
 struct results_kernel {
     struct trace_kernel launch; /* its name is as the trace has it */
     struct kernel_facts facts;
-    struct totals totals;
     uint64_t first_instruction, instruction_count; /* its rows in the file */
+    bool is_finished;
+    struct totals totals; /* last, so that the writer can keep just what comes before */
 };
 
 enum { OPCODE_BYTES = 52 };

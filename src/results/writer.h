@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "stats/record.h"
+#include "stats/totals.h"
 
 struct results_writer;
 
@@ -43,6 +43,9 @@ bool results_add_kernel(struct results_writer *writer, const struct kernel_recor
 bool results_add_requests(struct results_writer *writer, const struct logged_request *requests,
                           size_t count, struct error *error);
 uint64_t results_digest(const struct results_writer *writer);
+/* Of all the kernels added. Like the description, it outlasts results_publish. */
+void results_totals(const struct results_writer *writer, struct totals *totals);
+const struct run_description *results_description(const struct results_writer *writer);
 
 /* Atomically writes to `path` a results file of what has been added, marked incomplete, that also
  * holds `state`, compressed and checksummed. The writer carries on. */

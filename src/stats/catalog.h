@@ -1,7 +1,11 @@
 /* The declarations of counters.def and record.h as tables, for files and reports to walk. */
 #pragma once
 
+#include "base/numbers.h"
 #include "stats/record.h"
+
+/* Initialises a list from an array. */
+#define LIST_OF(array) {array, COUNT_OF(array)}
 
 struct counter_info {
     const char *key, *unit, *nsight, *meaning;
@@ -14,7 +18,7 @@ struct counter_list {
 
 struct sheet_info {
     const char *name;
-    const char *row;              /* what a row stands for */
+    const char *axes; /* of its dataset */
     struct counter_list counters; /* empty for the latency sheet, which holds histograms */
 };
 
