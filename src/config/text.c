@@ -8,18 +8,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool skip(const char **text, const char *prefix)
+{
+    bool is_there = **text == *prefix && strncmp(*text, prefix, strlen(prefix)) == 0;
+    *text += is_there ? strlen(prefix) : 0;
+    return is_there;
+}
+
+/* Joining files leaves byte-order marks in the middle, and pasting from the web no-break spaces. */
 static void normalise(char *text)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     char *out = text;
-    for (const char *in = text; *in; in++) {
-        /* Joining files puts a mark in the middle too. */
-        if (strncmp(in, byte_order_mark, sizeof byte_order_mark - 1) == 0)
-            in += sizeof byte_order_mark - 2;
-        else if (*in != '\r')
-            *out++ = *in;
-        else if (in[1] != '\n')
+    for (const char *in = text; *in;) {
+        if (skip(&in, "\r\n") || skip(&in, "\r"))
             *out++ = '\n';
+        else if (skip(&in, "\u00a0"))
+            *out++ = ' ';
+        else if (!skip(&in, "\ufeff"))
+            *out++ = *in++;
     }
     *out = '\0';
 }

@@ -15,8 +15,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct settings *settings = settings_new();
     struct options *options = options_new(settings);
     struct error error;
+    /* Seldom refuse, as suggesting names is slow under the fuzzer and ends the import early. */
+    bool ignore_unknown = size % 64 != 0;
     if (options_read_text(options, "-gpgpu_n_clusters 2", "start", &error) &&
-        options_read_text(options, text, "input", &error) && import_gpu(options, size % 2, &error))
+        options_read_text(options, text, "input", &error) &&
+        import_gpu(options, ignore_unknown, &error))
         check_config_loads_back(settings);
     options_free(options);
     settings_free(settings);

@@ -40,6 +40,7 @@ TEST(files_as_people_save_them_read_as_clean_ones)
 {
     static const char *const texts[] = {
         "\xEF\xBB\xBF[l2]\r\nways = 12\r\nsets = 48\r\n",
+        "[l2]\nways\u00a0=\u00a012\n\ufeffsets = 48",
         "[l2]\rways = 12\rsets = 48",
         "\n\n[ L2 ]  ; cache\n\tWays=12 # half\n    SETS : \"48\"\n",
         "l2.ways = 12\n[sm]\nl2.sets = 48\n",
