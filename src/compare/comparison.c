@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/numbers.h"
 #include "report/words.h"
 
 const struct results_kernel *simulated_kernel(const struct comparison *comparison, size_t ours)
@@ -183,7 +184,7 @@ static int worst_first(const void *first, const void *second)
     double b_size = isnan(b->error) ? -1 : fabs(b->error);
     if (a_size != b_size)
         return a_size < b_size ? 1 : -1;
-    return (a->ours > b->ours) - (a->ours < b->ours);
+    return compare_unsigned(a->ours, b->ours);
 }
 
 static double mean_error_of_kernel(const struct comparison *comparison, size_t kernel)

@@ -144,11 +144,6 @@ void list_measures(struct measures *measures)
     add_source(measures, &measures->sm_count, "# SMs");
 }
 
-static double share_of(uint64_t part, uint64_t whole)
-{
-    return whole ? (double)part / (double)whole : 0;
-}
-
 void simulated_values(const struct measures *measures, const struct config *config,
                       const struct totals *totals, double *values)
 {
@@ -161,13 +156,13 @@ void simulated_values(const struct measures *measures, const struct config *conf
         [FIGURE_CYCLES] = (double)totals->cycles,
         [FIGURE_SECONDS] = analysis.seconds,
         [FIGURE_SM_IPC] = analysis.ipc / (double)config->sm_count,
-        [FIGURE_ACTIVE_CYCLES] = share_of(sm[SM_ACTIVE_CYCLES], config->sm_count),
+        [FIGURE_ACTIVE_CYCLES] = ratio_of(sm[SM_ACTIVE_CYCLES], config->sm_count),
         [FIGURE_OCCUPANCY] = analysis.achieved_occupancy,
         [FIGURE_MOST_OCCUPANCY] = analysis.theoretical_occupancy,
-        [FIGURE_L1_HIT_RATE] = share_of(sm[SM_L1_READ_HITS] + sm[SM_L1_WRITE_HITS],
+        [FIGURE_L1_HIT_RATE] = ratio_of(sm[SM_L1_READ_HITS] + sm[SM_L1_WRITE_HITS],
                                         sm[SM_L1_READ_SECTORS] + sm[SM_L1_WRITE_SECTORS]),
         [FIGURE_L2_HIT_RATE] =
-            share_of(l2_sectors - l2[L2_READ_MISSES] - l2[L2_ATOMIC_MISSES], l2_sectors),
+            ratio_of(l2_sectors - l2[L2_READ_MISSES] - l2[L2_ATOMIC_MISSES], l2_sectors),
         [FIGURE_DRAM_RATE] = analysis.levels[LEVEL_DRAM].bytes_per_second,
         [FIGURE_DRAM_SHARE] = analysis.levels[LEVEL_DRAM].share_of_peak,
     };

@@ -11,6 +11,7 @@
 
 #include "base/numbers.h"
 #include "compare/values.h"
+#include "stats/counts.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define ABSENT SIZE_MAX
@@ -102,7 +103,7 @@ static void free_layout(struct layout *layout)
 static int by_id(const void *first, const void *second)
 {
     const struct nsight_launch *a = first, *b = second;
-    return (a->id > b->id) - (a->id < b->id);
+    return compare_unsigned(a->id, b->id);
 }
 
 /* Rows may have been sorted in a spreadsheet, but IDs count launches. */

@@ -79,37 +79,12 @@ static bool add_latency(const struct detailer *detailer, json_t *scope, struct k
     return true;
 }
 
-static uint64_t stall_cycles(const struct results_instruction *instruction)
-{
-    uint64_t sum = 0;
-    for (int stall = 0; stall < STALL_COUNT; stall++)
-        sum += instruction->counters[INSTRUCTION_STALL_DEPENDENCY + stall - STALL_DEPENDENCY];
-    return sum;
-}
-
-static uint64_t conflicts(const struct results_instruction *instruction)
-{
-    return instruction->counters[INSTRUCTION_SHARED_CONFLICTS] +
-           instruction->counters[INSTRUCTION_L1_CONFLICTS];
-}
-
-typedef uint64_t instruction_weight(const struct results_instruction *);
-
-static int heaviest_first(const void *first, const void *second, void *weight)
-{
-    const struct results_instruction *a = first, *b = second;
-    instruction_weight *weigh = *(instruction_weight **)weight;
-    if (weigh(a) != weigh(b))
-        return weigh(a) < weigh(b) ? 1 : -1;
-    return (a->pc > b->pc) - (a->pc < b->pc);
-}
-
 static json_t *heaviest(struct results_instruction *instructions, size_t count,
                         instruction_weight *weigh, size_t most)
 {
     json_t *list = json_array();
-    qsort_r(instructions, count, sizeof *instructions, heaviest_first, &weigh);
-    for (size_t i = 0; i < min_of(count, most) && weigh(&instructions[i]); i++) {
+    size_t shown = min_of(rank_instructions(instructions, count, weigh), most);
+    for (size_t i = 0; i < shown; i++) {
         const struct results_instruction *instruction = &instructions[i];
         json_array_append_new(list, json_pack("{sI sI ss sI so}", "pc", (json_int_t)instruction->pc,
                                               "line", (json_int_t)instruction->source_line,
@@ -129,17 +104,16 @@ static bool add_instructions(const struct detailer *detailer, json_t *scope,
     if (!instructions)
         return false;
     json_object_set_new(scope, "stalling",
-                        heaviest(instructions, count, stall_cycles, TOP_STALLING));
+                        heaviest(instructions, count, instruction_stalls, TOP_STALLING));
     json_object_set_new(scope, "conflicting",
-                        heaviest(instructions, count, conflicts, TOP_CONFLICTING));
+                        heaviest(instructions, count, instruction_conflicts, TOP_CONFLICTING));
     free(instructions);
     return true;
 }
 
 static int rising(const void *first, const void *second)
 {
-    const uint32_t *a = first, *b = second;
-    return (*a > *b) - (*a < *b);
+    return compare_unsigned(*(const uint32_t *)first, *(const uint32_t *)second);
 }
 
 static int longest_first(const void *first, const void *second, void *results)
@@ -147,7 +121,7 @@ static int longest_first(const void *first, const void *second, void *results)
     const struct results_kernel *kernels = ((const struct results *)results)->kernels;
     uint64_t a = kernels[*(const uint32_t *)first].facts.cycles;
     uint64_t b = kernels[*(const uint32_t *)second].facts.cycles;
-    return a != b ? (a < b) - (a > b) : rising(first, second);
+    return a != b ? compare_unsigned(b, a) : rising(first, second);
 }
 
 /* The caller frees the indices. */
