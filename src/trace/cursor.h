@@ -33,8 +33,7 @@ enum operand_stream { STREAM_OTHER, STREAM_SHARED, STREAM_COUNT };
 
 static inline enum operand_stream operand_stream_of(const struct trace_instruction *instruction)
 {
-    return instruction->space == SPACE_SHARED && !instruction->has_transfer ? STREAM_SHARED
-                                                                            : STREAM_OTHER;
+    return (enum operand_stream)instruction->stream;
 }
 
 /* The reader takes `*step`, then whichever operands its instruction has, then advances `step`. At
@@ -42,7 +41,6 @@ static inline enum operand_stream operand_stream_of(const struct trace_instructi
 struct warp_cursor {
     const struct trace_step *step, *end;
     const int64_t *operands[STREAM_COUNT];
-    uint64_t last_base[STREAM_COUNT];
     struct warp_reader *reader; /* private to the trace */
 };
 
@@ -59,21 +57,20 @@ void cursor_close(struct warp_cursor *cursor);
 uint64_t cursor_position(const struct warp_cursor *cursor);
 bool cursor_seek(struct warp_cursor *cursor, uint64_t position, struct error *error);
 
-enum { OFFSETS_FOLLOW = INT32_MIN };
+/* Addresses are a base and a 32-bit stride, or a base, this plus a count, and the offsets. */
+#define OFFSETS_FOLLOW (INT64_C(1) << 32)
 
 static inline struct lane_addresses cursor_addresses(struct warp_cursor *cursor,
-                                                     enum operand_stream stream, uint32_t mask)
+                                                     enum operand_stream stream,
+                                                     __attribute__((unused)) uint32_t mask)
 {
     const int64_t *words = cursor->operands[stream];
-    cursor->last_base[stream] += (uint64_t)words[0];
-    struct lane_addresses addresses = {cursor->last_base[stream], words[1], NULL};
-    words += 2;
-    if (addresses.stride == OFFSETS_FOLLOW) {
-        addresses.offsets = words;
-        words += __builtin_popcount(mask);
+    if (words[1] < OFFSETS_FOLLOW) {
+        cursor->operands[stream] = words + 2;
+        return (struct lane_addresses){(uint64_t)words[0], words[1], NULL};
     }
-    cursor->operands[stream] = words;
-    return addresses;
+    cursor->operands[stream] = words + 2 + (words[1] - OFFSETS_FOLLOW);
+    return (struct lane_addresses){(uint64_t)words[0], 0, words + 2};
 }
 
 /* The register value that a barrier or mbarrier instruction acts on, from its lowest active lane.

@@ -98,6 +98,7 @@ struct trace_instruction {
     bool has_transfer;    /* each step with a non-empty mask has a struct bulk_transfer instead */
     bool has_value;       /* each step with a non-empty mask has a value, after any addresses */
     bool commits_group;   /* a group MMA's flag */
+    uint8_t stream;       /* private: see operand_stream_of */
 
     /* The rest follows from the opcode. */
     enum unit unit;

@@ -35,7 +35,8 @@ struct trace_program {
 
 /* Kernels outside the selection are never converted, and are left out of the commands. */
 struct trace_options {
-    const char *scratch_folder; /* where ranks spill converted text; all of them must see it */
+    const char *scratch_folder; /* where ranks spill converted text; all of them must see it.
+                                   NULL for $TMPDIR or /tmp */
     const char *kernel_ranges;  /* "3", "2-5,9" or "4-", by header id; NULL for all */
     const char *kernel_pattern; /* a shell pattern on the name; NULL for all */
     bool keep_earlier;          /* keep kernels before a selected one, to warm the caches */
@@ -45,7 +46,14 @@ struct trace_options {
  * call it, share the conversion and get the same verdict. Text is wholly checked here. */
 struct trace *trace_open(const char *name, const struct trace_options *options, struct comm *comm,
                          struct error *error);
+/* Close the cursors first. Does nothing for NULL. */
 void trace_close(struct trace *trace);
+
+/* As trace_open, but compressing what it converts, for trace_save. */
+struct trace *trace_open_to_save(const char *name, const struct trace_options *options,
+                                 struct comm *comm, struct error *error);
+/* Writes the packed form to an empty file; `path` is for messages. Not collective. */
+bool trace_save(const struct trace *trace, int file, const char *path, struct error *error);
 
 uint32_t trace_command_count(const struct trace *trace);
 const struct trace_command *trace_command(const struct trace *trace, uint32_t index);

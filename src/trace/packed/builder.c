@@ -1,0 +1,186 @@
+#include "trace/packed/builder_state.h"
+
+#include "trace/opcode.h"
+
+#include <stdlib.h>
+
+struct builder *builder_create(struct store *store, uint32_t warps_per_block)
+{
+    struct builder *builder = allocate(1, sizeof *builder);
+    builder->writer = part_writer_create(store, &builder->program);
+    builder->warps_per_block = warps_per_block;
+    builder->unchecked_steps = LEAST_CHUNK_STEPS;
+    return builder;
+}
+
+static void end_chunk(struct builder *builder, bool ends_warp)
+{
+    if (!builder->step_count)
+        return;
+    part_writer_add(builder->writer, &(struct chunk_contents){
+                                         builder->warp, builder->at_warp_start, ends_warp,
+                                         builder->steps, builder->step_count, builder->operands});
+    builder->at_warp_start = false;
+    builder->step_count = 0;
+    builder->unchecked_steps = LEAST_CHUNK_STEPS;
+    for (unsigned stream = 0; stream < STREAM_COUNT; stream++)
+        builder->operands[stream].words.size = builder->operands[stream].tags.size = 0;
+}
+
+struct part builder_finish(struct builder *builder, struct part_totals *totals)
+{
+    end_chunk(builder, true);
+    struct part part = part_writer_finish(builder->writer, totals);
+    for (unsigned stream = 0; stream < STREAM_COUNT; stream++) {
+        buffer_free(&builder->operands[stream].words);
+        buffer_free(&builder->operands[stream].tags);
+    }
+    program_free(&builder->program);
+    free(builder);
+    return part;
+}
+
+uint32_t builder_intern(struct builder *builder, struct trace_instruction *instruction)
+{
+    enum action action = instruction->action;
+    if (action != ACTION_BARRIER && action != ACTION_BARRIER_ARRIVE) {
+        instruction->immediate[1] = 0;
+        if (action != ACTION_WAIT_GROUPS && action != ACTION_WAIT_MMA)
+            instruction->immediate[0] = 0;
+    }
+    bool repeats = instruction->space == SPACE_SHARED && !instruction->has_transfer;
+    instruction->stream = repeats ? STREAM_SHARED : STREAM_OTHER;
+    return program_add(&builder->program, instruction);
+}
+
+static uint16_t named_register(const char *name)
+{
+    uint16_t number = NO_REGISTER;
+    if (name && !register_from_name(name, strlen(name), &number))
+        panic("'%s' is not a register", name);
+    return number;
+}
+
+uint32_t builder_instruction(struct builder *builder, const struct instruction_text *text)
+{
+    struct trace_instruction instruction =
+        *program_opcode(&builder->program, text->opcode, strlen(text->opcode));
+    instruction.pc = text->pc;
+    instruction.source_line = text->source_line;
+    instruction.destination = named_register(text->destination);
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        instruction.sources[i] = named_register(text->sources[i]);
+    memcpy(instruction.immediate, text->immediate, sizeof text->immediate);
+    instruction.has_addresses = text->has_addresses;
+    instruction.has_transfer = text->has_transfer;
+    instruction.has_value = text->has_value;
+    instruction.commits_group = text->commits_group;
+    return builder_intern(builder, &instruction);
+}
+
+void builder_start_warp(struct builder *builder, uint64_t block, uint32_t warp)
+{
+    end_chunk(builder, true);
+    builder->warp = block * builder->warps_per_block + warp;
+    builder->at_warp_start = true;
+}
+
+static bool operands_are_full(const struct builder *builder)
+{
+    return builder->operands[STREAM_OTHER].words.size >= CHUNK_OPERAND_BYTES ||
+           builder->operands[STREAM_SHARED].words.size >= CHUNK_OPERAND_BYTES;
+}
+
+void builder_consider_cut(struct builder *builder, uint32_t next_instruction)
+{
+    uint32_t count = builder->step_count;
+    const struct program *program = &builder->program;
+    if (count == MOST_CHUNK_STEPS || operands_are_full(builder) ||
+        (count >= LEAST_CHUNK_STEPS &&
+         program_at(program, next_instruction)->pc <
+             program_at(program, builder->steps[count - 1].instruction)->pc))
+        end_chunk(builder, false);
+}
+
+void builder_step(struct builder *builder, uint32_t instruction, uint32_t mask)
+{
+    push_step(builder, instruction, mask);
+}
+
+bool builder_retract(struct builder *builder, uint32_t instruction, uint32_t mask)
+{
+    if (!builder->step_count)
+        return false;
+    struct trace_step last = builder->steps[builder->step_count - 1];
+    if (last.instruction != instruction || last.mask != mask)
+        return false;
+    builder->step_count--;
+    const struct trace_instruction *taken = program_at(&builder->program, instruction);
+    if (mask && taken->has_addresses) {
+        builder->operands[taken->stream].words.size = builder->last_operand_start;
+        builder->operands[taken->stream].tags.size -= sizeof(uint32_t);
+    }
+    return true;
+}
+
+static uint32_t last_mask(const struct builder *builder)
+{
+    return builder->steps[builder->step_count - 1].mask;
+}
+
+static void push_strided(struct builder *builder, uint64_t base, int64_t stride)
+{
+    int64_t *words = push_operand(builder, OPERAND_STRIDED, 2);
+    words[0] = (int64_t)base;
+    words[1] = stride;
+}
+
+/* The same addresses take the same form however they were given, which identity relies on. */
+void builder_listed_addresses(struct builder *builder, const uint64_t *addresses)
+{
+    unsigned count = count_bits(last_mask(builder));
+    uint64_t stride = count > 1 ? addresses[1] - addresses[0] : 0;
+    unsigned lane = 2;
+    while (lane < count && addresses[lane] - addresses[lane - 1] == stride)
+        lane++;
+    if (lane >= count && (int64_t)stride == (int32_t)stride) {
+        push_strided(builder, addresses[0], (int64_t)stride);
+        return;
+    }
+    int64_t *words = push_operand(builder, OPERAND_LISTED, 2 + count);
+    words[0] = (int64_t)addresses[0];
+    words[1] = OFFSETS_FOLLOW + count;
+    for (lane = 0; lane < count; lane++)
+        words[2 + lane] = (int64_t)(addresses[lane] - addresses[0]);
+}
+
+void builder_strided_addresses(struct builder *builder, uint64_t base, int64_t stride)
+{
+    uint32_t mask = last_mask(builder);
+    if (LIKELY(stride == (int32_t)stride)) {
+        push_strided(builder, base, mask & (mask - 1) ? stride : 0);
+        return;
+    }
+    uint64_t addresses[WARP_LANES];
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        addresses[lane] = base + lane * (uint64_t)stride;
+    builder_listed_addresses(builder, addresses);
+}
+
+void builder_transfer(struct builder *builder, const struct bulk_transfer *transfer)
+{
+    size_t run_words = 2 * (size_t)transfer->run_count;
+    int64_t *words = push_operand(builder, OPERAND_TRANSFER, TRANSFER_WORDS + run_words);
+    words[TRANSFER_BASE] = (int64_t)transfer->base;
+    words[TRANSFER_MBARRIER] = (int64_t)transfer->mbarrier;
+    words[TRANSFER_BYTES] = transfer->bytes;
+    words[TRANSFER_MULTICAST] = transfer->multicast;
+    words[TRANSFER_RUNS] = transfer->run_count;
+    if (run_words)
+        memcpy(words + TRANSFER_WORDS, transfer->runs, run_words * sizeof *words);
+}
+
+void builder_value(struct builder *builder, uint64_t value)
+{
+    *push_operand(builder, OPERAND_VALUE, 1) = (int64_t)value;
+}

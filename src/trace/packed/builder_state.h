@@ -1,0 +1,54 @@
+/* The builder as the trace's own readers see it, with its two commonest calls inline. */
+#pragma once
+
+#include "trace/builder.h"
+#include "trace/packed/part_writer.h"
+
+/* A chunk ends at a backward branch once it has the least number of steps, so that the chunks of a
+ * loop come out alike. It also ends when its operands reach their size. */
+enum { LEAST_CHUNK_STEPS = 256, MOST_CHUNK_STEPS = 512, CHUNK_OPERAND_BYTES = 4 << 10 };
+
+struct builder {
+    uint32_t step_count;
+    uint32_t unchecked_steps; /* below this count a step cannot end the chunk */
+    struct operand_run operands[STREAM_COUNT];
+    size_t last_operand_start; /* in its stream's words */
+    struct program program;
+    struct part_writer *writer;
+    uint32_t warps_per_block;
+    uint64_t warp;
+    bool at_warp_start;
+    struct trace_step steps[MOST_CHUNK_STEPS];
+};
+
+struct builder *builder_create(struct store *store, uint32_t warps_per_block);
+/* Frees the builder. */
+struct part builder_finish(struct builder *builder, struct part_totals *totals);
+
+/* `instruction` starts as a copy of what program_opcode gave for the builder's program. */
+uint32_t builder_intern(struct builder *builder, struct trace_instruction *instruction);
+
+/* Takes back the warp's last step if it is this one. It has no operand but addresses. */
+bool builder_retract(struct builder *builder, uint32_t instruction, uint32_t mask);
+
+void builder_consider_cut(struct builder *builder, uint32_t next_instruction);
+
+static inline void push_step(struct builder *builder, uint32_t instruction, uint32_t mask)
+{
+    if (UNLIKELY(builder->step_count >= builder->unchecked_steps))
+        builder_consider_cut(builder, instruction);
+    builder->steps[builder->step_count++] = (struct trace_step){instruction, mask};
+}
+
+/* Returns the operand's words, for the caller to fill in. */
+static inline int64_t *push_operand(struct builder *builder, enum operand_kind kind, size_t words)
+{
+    uint32_t instruction = builder->steps[builder->step_count - 1].instruction;
+    struct operand_run *run =
+        &builder->operands[program_at(&builder->program, instruction)->stream];
+    *BUFFER_PUSH(&run->tags, uint32_t) = instruction << KIND_BITS | kind;
+    builder->last_operand_start = run->words.size;
+    if (run->words.size + words * sizeof(int64_t) >= CHUNK_OPERAND_BYTES)
+        builder->unchecked_steps = 0;
+    return buffer_extend(&run->words, words * sizeof(int64_t));
+}

@@ -1,0 +1,228 @@
+#include "trace/packed/page.h"
+
+#include "trace/bounds.h"
+
+#include <stdlib.h>
+
+struct page_decoder {
+    struct page *page;
+    const struct program *program;
+    const uint32_t *numbers;
+    size_t number_count;
+    struct unpacker in[SECTION_COUNT];
+    uint32_t warp_room, piece_room, step_room, word_room;
+    uint32_t steps, words;
+    struct base_predictor predictor;
+};
+
+/* Both forms of addresses are read by one call, so they count as one kind. */
+static uint64_t extend_shape(uint64_t shape, enum operand_kind kind)
+{
+    shape = (shape + (kind == OPERAND_STRIDED ? OPERAND_LISTED : kind)) * 0x9e3779b97f4a7c15;
+    return shape ^ shape >> 29;
+}
+
+static void expect_operands(const struct trace_instruction *instruction, uint64_t *shapes)
+{
+    uint64_t *shape = &shapes[instruction->stream];
+    if (instruction->has_addresses)
+        *shape = extend_shape(*shape, OPERAND_LISTED);
+    if (instruction->has_transfer)
+        *shape = extend_shape(*shape, OPERAND_TRANSFER);
+    if (instruction->has_value)
+        *shape = extend_shape(*shape, OPERAND_VALUE);
+}
+
+static bool decode_steps(struct page_decoder *decoder, struct piece *piece)
+{
+    uint32_t count =
+        (uint32_t)take_at_most(&decoder->in[SECTION_CHUNKS], decoder->step_room - decoder->steps);
+    *piece = (struct piece){.start = decoder->steps, .step_count = count};
+    struct trace_step *steps = decoder->page->steps + decoder->steps;
+    decoder->steps += count;
+    uint32_t masks[] = {[MASK_FULL] = UINT32_MAX, [MASK_LISTED] = 0};
+    uint64_t expected = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t code = take_number(&decoder->in[SECTION_STEPS]);
+        uint64_t number = expected + unfold_sign(code >> MASK_BITS);
+        if (number >= decoder->number_count)
+            return false;
+        expected = number + 1;
+        code &= low_bits(MASK_BITS);
+        if (code == MASK_LISTED)
+            masks[MASK_SAME] = masks[MASK_LISTED] =
+                (uint32_t)take_number(&decoder->in[SECTION_MASKS]);
+        steps[i] = (struct trace_step){decoder->numbers[number], masks[code]};
+        if (steps[i].mask)
+            expect_operands(program_at(decoder->program, steps[i].instruction), piece->shapes);
+    }
+    return count > 0;
+}
+
+static int64_t *claim_words(struct page_decoder *decoder, uint64_t count)
+{
+    if (count > decoder->word_room - decoder->words)
+        return NULL;
+    decoder->words += (uint32_t)count;
+    return decoder->page->words + decoder->words - count;
+}
+
+static bool decode_stride(struct page_decoder *decoder)
+{
+    int64_t *word = claim_words(decoder, 1);
+    if (word)
+        *word = (int32_t)take_signed(&decoder->in[SECTION_LANES]);
+    return word != NULL;
+}
+
+static bool decode_offsets(struct page_decoder *decoder)
+{
+    struct unpacker in = decoder->in[SECTION_LANES];
+    uint64_t count = take_at_most(&in, WARP_LANES), shift = take_at_most(&in, 63);
+    int64_t *words = claim_words(decoder, 1 + count);
+    if (!words || !count)
+        return false;
+    words[0] = OFFSETS_FOLLOW + (int64_t)count;
+    words[1] = 0;
+    uint64_t offset = 0;
+    for (uint64_t lane = 1; lane < count; lane++) {
+        offset += take_signed(&in);
+        words[1 + lane] = (int64_t)(offset << shift);
+    }
+    decoder->in[SECTION_LANES] = in;
+    return true;
+}
+
+static bool decode_transfer(struct page_decoder *decoder)
+{
+    struct unpacker *in = &decoder->in[SECTION_LANES];
+    int64_t *words = claim_words(decoder, TRANSFER_WORDS - 1);
+    if (!words)
+        return false;
+    words--; /* to the base */
+    words[TRANSFER_MBARRIER] = (int64_t)take_number(in);
+    words[TRANSFER_BYTES] = (int64_t)take_at_most(in, UINT32_MAX);
+    words[TRANSFER_MULTICAST] = (int64_t)take_at_most(in, UINT16_MAX);
+    words[TRANSFER_RUNS] = (int64_t)take_at_most(in, MAX_TRANSFER_ELEMENTS);
+    int64_t *runs = claim_words(decoder, 2 * (uint64_t)words[TRANSFER_RUNS]);
+    uint64_t offset = 0;
+    for (int64_t run = 0; runs && run < words[TRANSFER_RUNS]; run++) {
+        offset += take_signed(in);
+        runs[2 * run] = (int64_t)offset;
+        runs[2 * run + 1] = (int64_t)take_at_most(in, MAX_TRANSFER_BYTES);
+    }
+    return runs != NULL;
+}
+
+static bool decode_operands(struct page_decoder *decoder, uint64_t *shape)
+{
+    unsigned context = 0;
+    for (uint64_t left = take_number(&decoder->in[SECTION_CHUNKS]); left; left--) {
+        uint64_t tag = take_number(&decoder->in[SECTION_TAGS]);
+        enum operand_kind kind = tag & KIND_MASK;
+        context = (context + (tag >> KIND_BITS)) % CONTEXTS;
+        uint64_t base =
+            predict_base(&decoder->predictor, context) + take_signed(&decoder->in[SECTION_BASES]);
+        learn_base(&decoder->predictor, context, base);
+        int64_t *word = claim_words(decoder, 1);
+        if (!word || (kind == OPERAND_STRIDED && !decode_stride(decoder)) ||
+            (kind == OPERAND_LISTED && !decode_offsets(decoder)) ||
+            (kind == OPERAND_TRANSFER && !decode_transfer(decoder)))
+            return false;
+        *word = (int64_t)base;
+        *shape = extend_shape(*shape, kind);
+    }
+    return true;
+}
+
+static bool decode_shared_operands(struct page_decoder *decoder, struct piece *piece)
+{
+    *piece = (struct piece){.start = decoder->words};
+    return decode_operands(decoder, &piece->shapes[STREAM_SHARED]);
+}
+
+static bool decode_reference(struct page_decoder *decoder, struct piece_reference *reference,
+                             bool (*decode_piece)(struct page_decoder *, struct piece *))
+{
+    struct page *page = decoder->page;
+    struct unpacker *in = &decoder->in[SECTION_CHUNKS];
+    uint32_t code = (uint32_t)take_at_most(in, UINT32_MAX);
+    if (code == PIECE_NEW) {
+        *reference = (struct piece_reference){0, page->piece_count, true};
+        return page->piece_count < decoder->piece_room &&
+               decode_piece(decoder, &page->pieces[page->piece_count++]);
+    }
+    *reference = (struct piece_reference){0};
+    if (code != PIECE_NONE)
+        *reference = (struct piece_reference){take_number(in), code - PIECE_EARLIER, true};
+    return true;
+}
+
+static bool decode_chunk(struct page_decoder *decoder, uint32_t number)
+{
+    struct page *page = decoder->page;
+    struct chunk *chunk = &page->chunks[number];
+    uint64_t flags =
+        take_at_most(&decoder->in[SECTION_CHUNKS], CHUNK_STARTS_WARP | CHUNK_ENDS_WARP);
+    if (flags & CHUNK_STARTS_WARP) {
+        if (page->warp_count == decoder->warp_room)
+            return false;
+        uint64_t before = page->warp_count ? page->warps[page->warp_count - 1].warp : 0;
+        page->warps[page->warp_count++] =
+            (struct warp_start){before + take_number(&decoder->in[SECTION_CHUNKS]), number};
+    }
+    chunk->ends_warp = flags & CHUNK_ENDS_WARP;
+    if (!decode_reference(decoder, &chunk->steps, decode_steps) || !chunk->steps.exists ||
+        !decode_reference(decoder, &chunk->shared, decode_shared_operands))
+        return false;
+    chunk->other_start = decoder->words;
+    chunk->other_shape = 0;
+    return decode_operands(decoder, &chunk->other_shape);
+}
+
+/* The words end with a warp's worth of zeros, in case a list is shorter than its step's mask. */
+static struct page *allocate_page(const struct page_decoder *decoder, uint32_t chunk_count)
+{
+    size_t bytes = sizeof(struct page) + chunk_count * sizeof(struct chunk) +
+                   decoder->warp_room * sizeof(struct warp_start) +
+                   decoder->piece_room * sizeof(struct piece) +
+                   decoder->step_room * sizeof(struct trace_step) +
+                   ((size_t)decoder->word_room + WARP_LANES) * sizeof(int64_t);
+    struct page *page = reallocate(NULL, bytes, 1);
+    *page = (struct page){.chunk_count = chunk_count, .chunks = (void *)(page + 1), .bytes = bytes};
+    page->warps = (void *)(page->chunks + chunk_count);
+    page->pieces = (void *)(page->warps + decoder->warp_room);
+    page->steps = (void *)(page->pieces + decoder->piece_room);
+    page->words = (void *)(page->steps + decoder->step_room);
+    memset(page->words + decoder->word_room, 0, WARP_LANES * sizeof(int64_t));
+    return page;
+}
+
+struct page *page_decode(const struct buffer *content, const struct program *program,
+                         const struct buffer *numbers)
+{
+    struct page_decoder decoder = {.program = program,
+                                   .numbers = BUFFER_ITEMS(numbers, uint32_t),
+                                   .number_count = BUFFER_COUNT(numbers, uint32_t)};
+    struct unpacker in = unpack(content);
+    uint32_t chunk_count = (uint32_t)take_count(&in);
+    decoder.warp_room = (uint32_t)take_count(&in);
+    decoder.piece_room = (uint32_t)take_count(&in);
+    decoder.step_room = (uint32_t)take_count(&in);
+    decoder.word_room = (uint32_t)take_count(&in);
+    for (unsigned section = 0; section < SECTION_COUNT; section++)
+        decoder.in[section] = take_bytes(&in);
+    if (in.failed || !chunk_count)
+        return NULL;
+
+    decoder.page = allocate_page(&decoder, chunk_count);
+    bool ok = true;
+    for (uint32_t chunk = 0; ok && chunk < chunk_count; chunk++)
+        ok = decode_chunk(&decoder, chunk);
+    for (unsigned section = 0; section < SECTION_COUNT; section++)
+        ok = ok && !decoder.in[section].failed && !bytes_left(&decoder.in[section]);
+    if (ok && decoder.words == decoder.word_room)
+        return decoder.page;
+    free(decoder.page);
+    return NULL;
+}

@@ -1,0 +1,324 @@
+#include "trace/packed/part_writer.h"
+
+#include <stdlib.h>
+
+/* Sizes are of the decoded form, which is what a reader holds. A page takes many short warps but
+ * only a little of a long one, because each running warp keeps its page in memory. */
+enum {
+    PAGE_BYTES = 96 << 10,
+    WARP_BYTES_IN_PAGE = 4 << 10,
+    CHUNK_BYTES = 64,
+    MAX_KNOWN_PIECES = 1 << 14,
+};
+
+struct known_piece {
+    uint32_t page, number; /* among the known pages; in that page */
+    uint32_t instructions;
+    uint64_t digest;
+};
+
+struct known_page {
+    uint64_t offset;
+    size_t unlent_bytes; /* 0 once a later page refers to it */
+};
+
+struct part_writer {
+    struct store *store;
+    const struct program *program;
+    uint64_t start;
+    struct part_totals totals;
+    uint64_t warp_digest, last_warp;
+
+    /* Instructions are stored in order of first use, which does not depend on who added them. */
+    struct buffer stored_order;   /* uint32_t: numbers in the program */
+    struct buffer stored_numbers; /* uint32_t by number in the program: the place there, plus 1 */
+
+    struct content_index piece_index;
+    struct buffer known_pieces, known_pages;
+    size_t lent_bytes;
+
+    struct buffer index; /* for each page where a warp starts: differences of warp and offset */
+    uint64_t indexed_warp, indexed_offset;
+
+    struct buffer sections[SECTION_COUNT], content;
+    struct page_tally {
+        uint32_t chunks, warps, pieces, steps, words;
+        size_t bytes, bytes_before_warp;
+        struct base_predictor predictor;
+    } page;
+};
+
+struct part_writer *part_writer_create(struct store *store, const struct program *program)
+{
+    struct part_writer *writer = allocate(1, sizeof *writer);
+    writer->store = store;
+    writer->program = program;
+    writer->start = store_size(store);
+    return writer;
+}
+
+static uint64_t page_offset(const struct part_writer *writer)
+{
+    return store_size(writer->store) - writer->start;
+}
+
+static uint32_t stored_number(struct part_writer *writer, uint32_t instruction)
+{
+    while (BUFFER_COUNT(&writer->stored_numbers, uint32_t) <= instruction)
+        *BUFFER_PUSH(&writer->stored_numbers, uint32_t) = 0;
+    uint32_t *place = &BUFFER_ITEMS(&writer->stored_numbers, uint32_t)[instruction];
+    if (!*place) {
+        *BUFFER_PUSH(&writer->stored_order, uint32_t) = instruction;
+        *place = (uint32_t)BUFFER_COUNT(&writer->stored_order, uint32_t);
+    }
+    return *place - 1;
+}
+
+static void encode_steps(struct part_writer *writer, const struct chunk_contents *chunk,
+                         struct known_piece *piece)
+{
+    uint64_t expected = 0;
+    uint32_t listed_mask = 0;
+    for (uint32_t i = 0; i < chunk->step_count; i++) {
+        struct trace_step step = chunk->steps[i];
+        unsigned code = step.mask == UINT32_MAX    ? MASK_FULL
+                        : step.mask == 0           ? MASK_EMPTY
+                        : step.mask == listed_mask ? MASK_SAME
+                                                   : MASK_LISTED;
+        if (code == MASK_LISTED) {
+            listed_mask = step.mask;
+            put_number(&writer->sections[SECTION_MASKS], step.mask);
+        }
+        uint64_t number = stored_number(writer, step.instruction);
+        put_number(&writer->sections[SECTION_STEPS],
+                   fold_sign(number - expected) << MASK_BITS | code);
+        expected = number + 1;
+        piece->instructions +=
+            program_at(writer->program, step.instruction)->action != ACTION_MARKER;
+        piece->digest =
+            scramble(piece->digest + program_digest(writer->program, step.instruction) + step.mask);
+    }
+    put_number(&writer->sections[SECTION_CHUNKS], chunk->step_count);
+    writer->page.steps += chunk->step_count;
+    writer->page.bytes += chunk->step_count * sizeof(struct trace_step);
+}
+
+/* Offsets are stored as steps from lane to lane, in their largest common unit. */
+static size_t encode_offsets(struct buffer *out, const int64_t *words)
+{
+    size_t count = (size_t)(words[1] - OFFSETS_FOLLOW);
+    const int64_t *offsets = words + 2;
+    uint64_t all_bits = bit_at(62);
+    for (size_t lane = 1; lane < count; lane++)
+        all_bits |= (uint64_t)offsets[lane];
+    unsigned shift = lowest_bit(all_bits);
+    put_number(out, count);
+    put_number(out, shift);
+    for (size_t lane = 1; lane < count; lane++)
+        put_signed(out,
+                   (uint64_t)(offsets[lane] >> shift) - (uint64_t)(offsets[lane - 1] >> shift));
+    return 2 + count;
+}
+
+static size_t encode_transfer(struct buffer *out, const int64_t *words)
+{
+    for (unsigned word = TRANSFER_MBARRIER; word < TRANSFER_WORDS; word++)
+        put_number(out, (uint64_t)words[word]);
+    const int64_t *runs = words + TRANSFER_WORDS;
+    for (int64_t run = 0; run < words[TRANSFER_RUNS]; run++) {
+        put_signed(out, (uint64_t)runs[2 * run] - (run ? (uint64_t)runs[2 * run - 2] : 0));
+        put_number(out, (uint64_t)runs[2 * run + 1]);
+    }
+    return TRANSFER_WORDS + 2 * (size_t)words[TRANSFER_RUNS];
+}
+
+/* Returns the operand's length in words. */
+static size_t encode_after_base(struct buffer *out, enum operand_kind kind, const int64_t *words)
+{
+    switch (kind) {
+    case OPERAND_STRIDED:
+        put_signed(out, (uint64_t)words[1]);
+        return 2;
+    case OPERAND_LISTED:
+        return encode_offsets(out, words);
+    case OPERAND_TRANSFER:
+        return encode_transfer(out, words);
+    default:
+        return 1;
+    }
+}
+
+static void encode_operands(struct part_writer *writer, const struct operand_run *run)
+{
+    size_t count = BUFFER_COUNT(&run->tags, uint32_t);
+    const int64_t *words = BUFFER_ITEMS(&run->words, int64_t);
+    unsigned previous = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t tag = BUFFER_ITEMS(&run->tags, uint32_t)[i];
+        enum operand_kind kind = tag & KIND_MASK;
+        unsigned context =
+            (stored_number(writer, tag >> KIND_BITS) + (kind == OPERAND_VALUE ? CONTEXTS / 2 : 0)) %
+            CONTEXTS;
+        put_number(&writer->sections[SECTION_TAGS],
+                   (context - previous) % CONTEXTS << KIND_BITS | kind);
+        previous = context;
+        put_signed(&writer->sections[SECTION_BASES],
+                   (uint64_t)words[0] - predict_base(&writer->page.predictor, context));
+        learn_base(&writer->page.predictor, context, (uint64_t)words[0]);
+        words += encode_after_base(&writer->sections[SECTION_LANES], kind, words);
+    }
+    put_number(&writer->sections[SECTION_CHUNKS], count);
+    writer->page.words += (uint32_t)BUFFER_COUNT(&run->words, int64_t);
+    writer->page.bytes += run->words.size;
+}
+
+/* Writes a reference to the piece, or, if it is new, the mark that its contents come next. */
+static struct known_piece *refer(struct part_writer *writer, XXH128_hash_t hash, bool *is_new)
+{
+    struct buffer *out = &writer->sections[SECTION_CHUNKS];
+    uint32_t this_page = (uint32_t)BUFFER_COUNT(&writer->known_pages, struct known_page);
+    uint32_t number = content_number(&writer->piece_index, hash, is_new);
+    if (*is_new)
+        *BUFFER_PUSH(&writer->known_pieces, struct known_piece) =
+            (struct known_piece){.page = this_page, .number = writer->page.pieces++};
+    struct known_piece *piece = &BUFFER_ITEMS(&writer->known_pieces, struct known_piece)[number];
+    put_number(out, *is_new ? PIECE_NEW : PIECE_EARLIER + piece->number);
+    if (piece->page != this_page) {
+        struct known_page *page =
+            &BUFFER_ITEMS(&writer->known_pages, struct known_page)[piece->page];
+        writer->lent_bytes += page->unlent_bytes;
+        page->unlent_bytes = 0;
+        put_number(out, page_offset(writer) - page->offset);
+    } else if (!*is_new) {
+        put_number(out, 0);
+    }
+    return piece;
+}
+
+static void mix_into_warp(struct part_writer *writer, uint64_t digest)
+{
+    writer->warp_digest = scramble(writer->warp_digest + digest);
+}
+
+static void add_steps(struct part_writer *writer, const struct chunk_contents *chunk)
+{
+    bool is_new = false;
+    struct known_piece *piece = refer(
+        writer, XXH3_128bits(chunk->steps, chunk->step_count * sizeof *chunk->steps), &is_new);
+    if (is_new)
+        encode_steps(writer, chunk, piece);
+    writer->totals.warp_instructions += piece->instructions;
+    mix_into_warp(writer, piece->digest);
+}
+
+static void add_shared_operands(struct part_writer *writer, const struct operand_run *run)
+{
+    if (!run->tags.size) {
+        put_number(&writer->sections[SECTION_CHUNKS], PIECE_NONE);
+        return;
+    }
+    XXH128_hash_t hash = XXH3_128bits(run->words.data, run->words.size);
+    mix_into_warp(writer, hash.low64);
+    hash.high64 ^= XXH3_64bits(run->tags.data, run->tags.size);
+    bool is_new = false;
+    refer(writer, hash, &is_new);
+    if (is_new)
+        encode_operands(writer, run);
+}
+
+static void forget_pieces(struct part_writer *writer)
+{
+    content_index_free(&writer->piece_index);
+    writer->known_pieces.size = 0;
+    writer->known_pages.size = 0;
+    writer->lent_bytes = 0;
+}
+
+static void write_page(struct part_writer *writer)
+{
+    const struct page_tally *page = &writer->page;
+    if (page->pieces)
+        *BUFFER_PUSH(&writer->known_pages, struct known_page) =
+            (struct known_page){page_offset(writer), page->bytes};
+    if (writer->lent_bytes > LENDING_BYTES ||
+        BUFFER_COUNT(&writer->known_pieces, struct known_piece) > MAX_KNOWN_PIECES)
+        forget_pieces(writer);
+
+    const uint32_t counts[] = {page->chunks, page->warps, page->pieces, page->steps, page->words};
+    writer->content.size = 0;
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        put_number(&writer->content, counts[i]);
+    for (unsigned section = 0; section < SECTION_COUNT; section++) {
+        put_bytes(&writer->content, writer->sections[section].data, writer->sections[section].size);
+        writer->sections[section].size = 0;
+    }
+    store_write(writer->store, &writer->content);
+    writer->page = (struct page_tally){0};
+}
+
+static void start_warp(struct part_writer *writer, uint64_t warp)
+{
+    if (!writer->page.warps++) {
+        put_number(&writer->index, warp - writer->indexed_warp);
+        put_number(&writer->index, page_offset(writer) - writer->indexed_offset);
+        writer->indexed_warp = warp;
+        writer->indexed_offset = page_offset(writer);
+        writer->last_warp = 0;
+    }
+    put_number(&writer->sections[SECTION_CHUNKS], warp - writer->last_warp);
+    writer->last_warp = warp;
+    writer->warp_digest = scramble(warp + 1);
+    writer->page.bytes_before_warp = writer->page.bytes;
+}
+
+void part_writer_add(struct part_writer *writer, const struct chunk_contents *chunk)
+{
+    put_number(&writer->sections[SECTION_CHUNKS], (chunk->starts_warp ? CHUNK_STARTS_WARP : 0) |
+                                                      (chunk->ends_warp ? CHUNK_ENDS_WARP : 0));
+    if (chunk->starts_warp)
+        start_warp(writer, chunk->warp);
+    struct page_tally *page = &writer->page;
+    size_t bytes_before_pieces = page->bytes;
+    add_steps(writer, chunk);
+    add_shared_operands(writer, &chunk->operands[STREAM_SHARED]);
+    size_t piece_bytes = page->bytes - bytes_before_pieces;
+
+    const struct operand_run *others = &chunk->operands[STREAM_OTHER];
+    encode_operands(writer, others);
+    mix_into_warp(writer, XXH3_64bits(others->words.data, others->words.size));
+    if (chunk->ends_warp)
+        writer->totals.digest += writer->warp_digest;
+
+    page->chunks++;
+    page->bytes += CHUNK_BYTES;
+    /* A part's first page keeps all its pieces together: they compress better so, and in regular
+     * code every warp goes on to use them. */
+    if (!page_offset(writer))
+        page->bytes_before_warp += piece_bytes;
+    if (page->bytes >= PAGE_BYTES ||
+        (!chunk->ends_warp && page->bytes - page->bytes_before_warp >= WARP_BYTES_IN_PAGE))
+        write_page(writer);
+}
+
+struct part part_writer_finish(struct part_writer *writer, struct part_totals *totals)
+{
+    if (writer->page.chunks)
+        write_page(writer);
+    struct part part = {.offset = writer->start, .summary_offset = store_size(writer->store)};
+    writer->content.size = 0;
+    program_encode(writer->program, &writer->stored_order, &writer->content);
+    put_bytes(&writer->content, writer->index.data, writer->index.size);
+    store_write(writer->store, &writer->content);
+    part.end_offset = store_size(writer->store);
+    *totals = writer->totals;
+
+    struct buffer *buffers[] = {&writer->stored_order, &writer->stored_numbers, &writer->index,
+                                &writer->known_pieces, &writer->known_pages,    &writer->content};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_free(buffers[i]);
+    for (unsigned section = 0; section < SECTION_COUNT; section++)
+        buffer_free(&writer->sections[section]);
+    content_index_free(&writer->piece_index);
+    free(writer);
+    return part;
+}
