@@ -2,6 +2,8 @@
 #include "compare/comparison.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 char *explain_match(const struct launch *launch, bool is_simulated)
 {
@@ -83,21 +85,34 @@ static size_t count_coarse(const struct comparison *comparison, const struct mea
     return count;
 }
 
-static void note_counter(json_t *notes, const struct comparison *comparison,
-                         const struct compared_counter *counter)
+static void list_counter(struct buffer *list, const char *key, size_t kernels)
 {
-    const struct agreement *agreement = &counter->agreement;
-    size_t coarse = count_coarse(comparison, counter->measure);
-    if (coarse)
+    if (!kernels)
+        return;
+    char *entry = format_text("%s%s (%zu %s)", list->size ? ", " : "", key, kernels,
+                              kernels == 1 ? "kernel" : "kernels");
+    buffer_append(list, entry, strlen(entry));
+    free(entry);
+}
+
+static void note_list(json_t *notes, const char *sentence, struct buffer *list)
+{
+    if (list->size)
         json_array_append_new(
-            notes, json_sprintf("%s is rounded by over 1%% for %zu of %zu kernels; export with "
-                                "--print-units base.",
-                                counter->metric, coarse, agreement->count));
-    if (agreement->undefined)
-        json_array_append_new(
-            notes, json_sprintf("%s is zero on hardware but not in the simulation for %zu of %zu "
-                                "kernels, which its errors leave out.",
-                                counter->measure->key, agreement->undefined, agreement->count));
+            notes, json_sprintf("%s: %.*s.", sentence, (int)list->size, (char *)list->data));
+    buffer_free(list);
+}
+
+static void note_counters(json_t *notes, const struct comparison *comparison)
+{
+    struct buffer coarse = {0}, undefined = {0};
+    for (size_t c = 0; c < comparison->counter_count; c++) {
+        const struct measure *measure = comparison->counters[c].measure;
+        list_counter(&coarse, measure->key, count_coarse(comparison, measure));
+        list_counter(&undefined, measure->key, comparison->counters[c].agreement.undefined);
+    }
+    note_list(notes, "Rounded by over 1% in the export, which --print-units base avoids", &coarse);
+    note_list(notes, "Zero on hardware alone, and so left out of the errors", &undefined);
 }
 
 json_t *note_doubts(const struct comparison *comparison)
@@ -105,8 +120,7 @@ json_t *note_doubts(const struct comparison *comparison)
     json_t *notes = json_array();
     note_matches(notes, comparison);
     note_device(notes, comparison);
-    for (size_t c = 0; c < comparison->counter_count; c++)
-        note_counter(notes, comparison, &comparison->counters[c]);
+    note_counters(notes, comparison);
     if (comparison->export.skipped_lines)
         json_array_append_new(notes, json_sprintf("Lines below the export's header that are not "
                                                   "launches were passed over: %zu.",

@@ -77,8 +77,10 @@ static void print_rest(FILE *out, size_t count)
 static void print_kernels(FILE *out, const struct comparison *comparison)
 {
     const struct compared_counter *first = &comparison->counters[0];
-    fprintf(out, "\nWorst kernels by %s, with their %s\n", comparison->ranked_by,
-            first->measure->key);
+    if (strcmp(comparison->ranked_by, first->measure->key) == 0)
+        fprintf(out, "\nWorst kernels by %s\n", comparison->ranked_by);
+    else
+        fprintf(out, "\nWorst kernels by mean error, with their %s\n", first->measure->key);
     fprintf(out, "%6s %9s %15s %15s %9s  %s\n", "Id", "Nsight ID", "Simulated", "Measured", "Error",
             "Kernel");
     for (size_t i = 0; i < min_of(comparison->kernel_count, MOST_ROWS); i++) {

@@ -6,9 +6,11 @@
 #include "report/analysis.h"
 
 enum { TOP_STALLING = 12, TOP_CONFLICTING = 6, MOST_FUNCTIONS = 40, MOST_KERNELS = 200 };
-/* Of the components' counters, the most that are read for each kind of scope, and the most loads
- * that a page holds. They keep a page small and quick to write, on any GPU. */
-enum { CELL_BUDGET = 24 << 20, LOAD_BUDGET = 400000 };
+/* These keep a page small and quick to write, for any run on any GPU: the bytes of the results file
+ * that may be unpacked for each kind of scope, and the loads that the page may hold for each. */
+enum { READ_BUDGET = 256 << 20, LOAD_BUDGET = 400000 };
+/* About what is unpacked to get at one kernel's part of a sheet. */
+enum { LEAST_READ = 256 << 10 };
 
 /* A component's load is the sum of some of its counters. */
 static const struct {
@@ -23,7 +25,7 @@ static const struct {
 
 struct detailer {
     const struct results *results;
-    uint64_t kernel_cells, scope_loads; /* what one kernel costs to read, and one scope to hold */
+    uint64_t most_scopes;
     struct error *error;
 };
 
@@ -37,7 +39,7 @@ static json_t *numbers(const uint64_t *values, size_t count)
 
 static bool add_loads(const struct detailer *detailer, json_t *scope, struct kernel_set kernels)
 {
-    json_t *loads = json_pack("{sI}", "kernels", (json_int_t)kernels.count);
+    json_t *loads = json_object();
     json_object_set_new(scope, "loads", loads);
     for (size_t i = 0; i < COUNT_OF(LOADS); i++) {
         enum sheet sheet = LOADS[i].sheet;
@@ -83,14 +85,18 @@ static json_t *heaviest(struct results_instruction *instructions, size_t count,
                         instruction_weight *weigh, size_t most)
 {
     json_t *list = json_array();
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += weigh(&instructions[i]);
     size_t shown = min_of(rank_instructions(instructions, count, weigh), most);
     for (size_t i = 0; i < shown; i++) {
         const struct results_instruction *instruction = &instructions[i];
-        json_array_append_new(list, json_pack("{sI sI ss sI so}", "pc", (json_int_t)instruction->pc,
-                                              "line", (json_int_t)instruction->source_line,
-                                              "opcode", instruction->opcode, "weight",
-                                              (json_int_t)weigh(instruction), "counters",
-                                              numbers(instruction->counters, INSTRUCTION_COLUMNS)));
+        json_array_append_new(
+            list,
+            json_pack("{sI sI ss sI sf so}", "pc", (json_int_t)instruction->pc, "line",
+                      (json_int_t)instruction->source_line, "opcode", instruction->opcode, "weight",
+                      (json_int_t)weigh(instruction), "share", ratio_of(weigh(instruction), total),
+                      "counters", numbers(instruction->counters, INSTRUCTION_COLUMNS)));
     }
     return list;
 }
@@ -126,52 +132,77 @@ static int longest_first(const void *first, const void *second, void *results)
 
 /* The caller frees the indices. */
 static struct kernel_set longest(const struct results *results, struct kernel_set kernels,
-                                 uint64_t most)
+                                 uint32_t count)
 {
     uint32_t *indices = allocate(kernels.count, sizeof *indices);
     for (uint32_t i = 0; i < kernels.count; i++)
         indices[i] = kernels.indices[i];
     qsort_r(indices, kernels.count, sizeof *indices, longest_first, (void *)results);
-    uint32_t count = min_of(kernels.count, most);
     qsort(indices, count, sizeof *indices, rising);
     return (struct kernel_set){indices, count};
 }
 
-/* Loads cover only the longest kernels if all of them would cost more than `cells`. */
-static bool describe_scope(const struct detailer *detailer, json_t *scope,
-                           struct kernel_set kernels, uint64_t cells)
+static uint64_t read_cost(const struct results *results, struct kernel_set kernels,
+                          bool with_instructions)
 {
-    struct kernel_set loaded =
-        longest(detailer->results, kernels, max_of(cells / detailer->kernel_cells, 1));
-    bool is_read = add_latency(detailer, scope, kernels) && add_loads(detailer, scope, loaded);
-    free((void *)loaded.indices);
+    uint64_t cost = 0;
+    for (uint32_t i = 0; i < kernels.count; i++) {
+        uint64_t gap = i ? kernels.indices[i] - kernels.indices[i - 1] : 1;
+        for (enum sheet sheet = 0; sheet <= SHEET_LATENCY; sheet++) {
+            uint64_t bytes =
+                sizeof(uint64_t) * sheet_columns(sheet) * sheet_rows(results->run.config, sheet);
+            cost += max_of(bytes, min_of(gap * bytes, LEAST_READ));
+        }
+        if (with_instructions)
+            cost += results->kernels[kernels.indices[i]].instruction_count *
+                    sizeof(struct results_instruction);
+    }
+    return cost;
+}
+
+/* All the kernels if the budget allows, and otherwise the longest. The caller frees the indices. */
+static struct kernel_set affordable(const struct results *results, struct kernel_set kernels,
+                                    bool with_instructions, uint64_t budget)
+{
+    for (uint32_t count = kernels.count;; count /= 2) {
+        struct kernel_set chosen = longest(results, kernels, count);
+        if (count <= 1 || read_cost(results, chosen, with_instructions) <= budget)
+            return chosen;
+        free((void *)chosen.indices);
+    }
+}
+
+static bool describe_scope(const struct detailer *detailer, json_t *scope,
+                           struct kernel_set kernels, bool with_instructions, uint64_t budget)
+{
+    struct kernel_set chosen = affordable(detailer->results, kernels, with_instructions, budget);
+    json_object_set_new(scope, "kernels", json_integer(chosen.count));
+    bool is_read = add_latency(detailer, scope, chosen) && add_loads(detailer, scope, chosen) &&
+                   (!with_instructions || add_instructions(detailer, scope, chosen));
+    free((void *)chosen.indices);
     return is_read;
 }
 
-static bool describe_function(const struct detailer *detailer, json_t *scopes, uint32_t place,
-                              struct kernel_set kernels, uint64_t cells)
+static json_t *new_scope(json_t *scopes, uint32_t place)
 {
     char key[12];
-    json_t *scope = json_object();
     snprintf(key, sizeof key, "%u", place);
-    json_object_set_new(scopes, key, scope);
-    return describe_scope(detailer, scope, kernels, cells) &&
-           add_instructions(detailer, scope, kernels);
-}
-
-static uint64_t affordable(const struct detailer *detailer, uint64_t most)
-{
-    return max_of(min_of(most, LOAD_BUDGET / detailer->scope_loads), 1);
+    json_object_set_new(scopes, key, json_object());
+    return json_object_get(scopes, key);
 }
 
 /* By their place among the selection's functions. */
 static bool describe_functions(const struct detailer *detailer, json_t *scopes,
                                const struct selection *selection)
 {
-    uint32_t count = min_of(selection->function_count, affordable(detailer, MOST_FUNCTIONS));
+    uint32_t count =
+        min_of(selection->function_count, min_of(detailer->most_scopes, MOST_FUNCTIONS));
+    uint64_t cost = 0;
     for (uint32_t place = 0; place < count; place++)
-        if (!describe_function(detailer, scopes, place, selection->functions[place].kernels,
-                               CELL_BUDGET / count))
+        cost += read_cost(detailer->results, selection->functions[place].kernels, true);
+    for (uint32_t place = 0; place < count; place++)
+        if (!describe_scope(detailer, new_scope(scopes, place), selection->functions[place].kernels,
+                            true, cost <= READ_BUDGET ? READ_BUDGET : READ_BUDGET / count))
             return false;
     return true;
 }
@@ -179,29 +210,29 @@ static bool describe_functions(const struct detailer *detailer, json_t *scopes,
 /* By their place among the selection's kernels. */
 static bool describe_kernels(const struct detailer *detailer, json_t *scopes, struct kernel_set all)
 {
-    struct kernel_set chosen = longest(detailer->results, all, affordable(detailer, MOST_KERNELS));
+    uint32_t count = min_of(all.count, min_of(detailer->most_scopes, MOST_KERNELS));
+    struct kernel_set chosen = longest(detailer->results, all, count);
     bool is_read = true;
-    for (uint32_t place = 0, next = 0; is_read && next < chosen.count; place++)
+    for (uint32_t place = 0, next = 0; is_read && next < count; place++)
         if (all.indices[place] == chosen.indices[next])
-            is_read = describe_function(detailer, scopes, place,
-                                        (struct kernel_set){&chosen.indices[next++], 1}, 0);
+            is_read = describe_scope(detailer, new_scope(scopes, place),
+                                     (struct kernel_set){&chosen.indices[next++], 1}, true, 0);
     free((void *)chosen.indices);
     return is_read;
 }
 
 json_t *describe_details(const struct selection *selection, struct error *error)
 {
-    struct detailer detailer = {.results = selection->results, .error = error};
-    for (size_t i = 0; i < COUNT_OF(LOADS); i++) {
-        uint64_t rows = sheet_rows(selection->results->run.config, LOADS[i].sheet);
-        detailer.scope_loads += rows;
-        detailer.kernel_cells += rows * sheet_columns(LOADS[i].sheet);
-    }
+    uint64_t scope_loads = 0;
+    for (size_t i = 0; i < COUNT_OF(LOADS); i++)
+        scope_loads += sheet_rows(selection->results->run.config, LOADS[i].sheet);
+    struct detailer detailer = {selection->results, divide_up(LOAD_BUDGET, max_of(scope_loads, 1)),
+                                error};
 
     json_t *whole = json_object(), *functions = json_object(), *kernels = json_object();
     json_t *details =
         json_pack("{so so so}", "whole", whole, "functions", functions, "kernels", kernels);
-    if (describe_scope(&detailer, whole, selection->all.kernels, CELL_BUDGET) &&
+    if (describe_scope(&detailer, whole, selection->all.kernels, false, READ_BUDGET) &&
         describe_functions(&detailer, functions, selection) &&
         describe_kernels(&detailer, kernels, selection->all.kernels))
         return details;

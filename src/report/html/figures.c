@@ -93,7 +93,6 @@ static void put_analysis(struct rows *rows, const struct analysis *analysis)
     put_real(rows, "", "ipc", analysis->ipc);
     put_real(rows, "", "l1_hit_rate", analysis->l1_hit_rate);
     put_real(rows, "", "l2_hit_rate", analysis->l2_hit_rate);
-    put_real(rows, "", "row_hit_rate", analysis->row_hit_rate);
     put_real(rows, "", "active_share", analysis->active_share);
     put_real(rows, "", "occupancy", analysis->achieved_occupancy);
     put_real(rows, "", "most_occupancy", analysis->theoretical_occupancy);

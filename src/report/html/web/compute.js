@@ -3,13 +3,14 @@
 
 function resourceCard(scope) {
   const busy = TERMS.resources.filter(({ key }) => scope.get(`use:${key}`) || scope.before?.get(`use:${key}`))
-    .map(({ key, label }) => {
+    .map(({ key, label: phrase }) => {
+      const label = capitalised(phrase.replace(/^the /, ""));
       const share = scope.get(`use:${key}`), before = scope.before?.get(`use:${key}`);
       return {
-        label: capitalised(label), share, before, color: paint(share > 0.6 ? "amber" : "teal"),
-        tip: () => [capitalised(label), ["Busy", percent(share)], isShown(before) && ["Before", percent(before)]],
+        label, share, before, color: paint(share > 0.6 ? "amber" : "teal"),
+        tip: () => [label, ["Busy", percent(share)], isShown(before) && ["Before", percent(before)]],
       };
-    }).sort((a, b) => b.share - a.share);
+    }).sort((a, b) => b.share - a.share).slice(0, 11);
   const text = `The share of the time that each resource worked, over the whole GPU. SMs held a block ${percent(scope.get("active_share"))} of the time.`;
   return card({ id: "compute", title: "What is busy", text }, busy.length ? shareBars(busy) : empty("Nothing."));
 }
@@ -59,18 +60,22 @@ function rooflineCard(scope) {
   }));
 }
 
-const SLOT_COLORS = {
-  issued: "green", idle: "grey", memory: "amber", dependency: "blue", shared: "teal", barrier: "violet",
-  fence: "brown", fetch: "sky", pipe: "coral", lsu: "pink", register_banks: "soft",
+const SLOT_LOOKS = {
+  issued: ["Issued", "green"], idle: ["No warp to run", "grey"], memory: ["Memory", "amber"],
+  dependency: ["Arithmetic result", "blue"], shared: ["Shared memory", "teal"],
+  barrier: ["Barrier", "violet"], fence: ["Fence", "brown"], fetch: ["Branch or fetch", "sky"],
+  pipe: ["Pipe busy", "coral"], lsu: ["Load-store queue full", "pink"],
+  register_banks: ["Register banks", "soft"],
 };
 
 function slotParts(valueOf, format) {
-  return TERMS.slots.map(({ key, label }) => {
-    const reason = key.replace("stall.", ""), value = valueOf(key, reason);
+  return TERMS.slots.map(({ key }) => {
+    const reason = key.split(".").at(-1), value = valueOf(key, reason);
+    const [label, color] = SLOT_LOOKS[reason] ?? [reason, "grey"];
     const meaning = TERMS.counters.find((counter) => counter.key === `stall.${reason}`)?.meaning;
     return {
-      key, reason, value, label: capitalised(label), color: paint(SLOT_COLORS[reason] ?? "grey"),
-      tip: () => [capitalised(label), meaning, ["Scheduler cycles", format(value)]],
+      key, reason, value, label, color: paint(color),
+      tip: () => [label, meaning, ["Scheduler cycles", format(value)]],
     };
   });
 }
@@ -100,18 +105,22 @@ function instructionColumns(scope, instructions) {
   ].filter(Boolean);
 }
 
+function estimateNote(scope, instructions = []) {
+  const isPartial = instructions.some(({ owner = scope }) => owner.details.kernels < owner.kernels.length);
+  return isPartial ? " Instructions' shares are estimated from each function's longest launches." : "";
+}
+
 function stallingCard(scope) {
-  const heading = { title: "Instructions that waited longest", text: "A silent scheduler's cycles go to the instruction that it issued next." };
   const rows = scope.details?.stalling;
+  const text = "A silent scheduler's cycles go to the instruction that it issued next." + estimateNote(scope, rows);
+  const heading = { title: "Instructions that waited longest", text };
   if (!rows?.length) return card(heading, rows ? empty("No instruction stalled.") : lacksDetails());
-  const stalls = TERMS.instructionCounters.filter(({ key }) => key.startsWith("stall."));
-  const stalled = sum(stalls.map(({ key }) => scope.get(key)));
-  const reasons = (weight, one) => stackedBar(
-    slotParts((key, reason) => instructionCounter(one, `stall.${reason}`), whole), { length: weight / rows[0].weight, thin: true });
+  const reasons = (share, one) => stackedBar(
+    slotParts((key, reason) => instructionCounter(one, `stall.${reason}`), whole), { length: share / rows[0].share, thin: true });
   return card(heading, table({ rows, columns: [
     ...instructionColumns(scope, rows),
-    { label: "Of stalls", width: 70, value: (one) => ratio(one.weight, stalled), format: percent },
-    { label: "By reason", width: 130, value: (one) => one.weight, format: reasons },
+    { label: "Of stalls", width: 70, value: (one) => one.share, format: percent },
+    { label: "By reason", width: 130, value: (one) => one.share, format: reasons },
   ] }));
 }
 
@@ -130,10 +139,10 @@ function conflictCard(scope) {
     { label: "For each", width: 90, value: (kind) => (kind.requests ? kind.extra / kind.requests : null) },
   ] });
   const rows = scope.details?.conflicting;
-  return card({ title: "Bank conflicts", text }, byKind, rows?.length > 0 && table({ rows, columns: [
+  return card({ title: "Bank conflicts", text: text + estimateNote(scope, rows) }, byKind, rows?.length > 0 && table({ rows, columns: [
     ...instructionColumns(scope, rows),
-    { label: "Extra passes", width: 120, value: (one) => one.weight,
-      shade: (weight) => barShade(weight / rows[0].weight, paint("coral")) },
+    { label: "Of extra passes", width: 120, value: (one) => one.share, format: percent,
+      shade: (share) => barShade(share, paint("coral")) },
     { label: "For each", width: 90, value: (one) => ratio(one.weight, instructionCounter(one, "issued")) },
   ] }));
 }

@@ -29,6 +29,7 @@ function percent(share) {
   return `${share === 0 || share >= 0.9995 ? whole(100 * share) : (100 * share).toFixed(1)}%`;
 }
 
+const percentTick = (share) => `${rounded(100 * share)}%`;
 const signed = (value, format) => `${value > 0 ? "+" : value < 0 ? "−" : ""}${format(Math.abs(value))}`;
 const signedPercent = (share) => signed(share, percent).replace(/^(.)</, "<$1");
 const times = (factor) => `${factor >= 10 ? rounded(factor) : factor.toFixed(2)}×`;

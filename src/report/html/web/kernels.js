@@ -94,6 +94,6 @@ function headlineTiles(scope) {
     tile("Occupancy", "occupancy", percent, `of ${percent(scope.get("most_occupancy"))} possible`),
     tile("L2 read hits", "l2_hit_rate", percent, `${percent(scope.get("l1_hit_rate"))} in the L1`, 1),
     tile("DRAM traffic", "rate:dram", byteRate, `${percent(scope.get("share:dram"))} of peak`),
-    tile("Read latency", "stage:total", rounded, "cycles, past the L1", -1),
+    tile("Read latency", "stage:total", rounded, "cycles, if it leaves the SM", -1),
   ]);
 }

@@ -32,10 +32,9 @@ function loadChart(loads, [, name, unit, color]) {
 function balanceCard(scope) {
   const heading = { id: "balance", title: "Balance", wide: true }, loads = scope.details?.loads;
   if (!loads) return card(heading, lacksDetails());
-  const isPart = loads.kernels < scope.kernels.length;
   const isShared = COMPONENT_KINDS.some(([key]) => loads[key].length > MOST_COLUMNS);
-  const text = `The work of each component${isPart ? `, in the ${counted(loads.kernels, "longest kernel")} of ${whole(scope.kernels.length)}` : ""}. ` +
-    `The dashed line is the mean.${isShared ? " Where several share a column, it is solid up to the idlest and pale up to the busiest." : ""}`;
+  const text = "The work of each component, and their mean as a dashed line." + coverage(scope, "It covers") +
+    (isShared ? " A column of several is solid up to the idlest and pale up to the busiest." : "");
   return card({ ...heading, text }, multiples(480, COMPONENT_KINDS.map((kind) => loadChart(loads[kind[0]], kind))));
 }
 

@@ -26,7 +26,7 @@ function trafficArrows(scope, { level, x, y }, mostBytes) {
   const draw = (kinds, label, color, direction) => {
     const keys = kinds.map((kind) => `${level}.${kind}`).filter((key) => scope.run.columns.has(`bytes:${key}`));
     const bytes = sum(keys.map((key) => scope.get(`bytes:${key}`)));
-    const thickness = 1.5 + 20 * ratio(bytes, mostBytes);
+    const thickness = 1.5 + 24 * Math.min(ratio(bytes, mostBytes), 1.5);
     const middle = y + NODE.height / 2 + direction * (thickness / 2 + 7);
     const textY = middle + direction * (thickness / 2 + 8) + (direction > 0 ? 9 : 0);
     const tip = () => [capitalised(label), ...keys.flatMap((key) => [key, ...trafficLines(scope, key)])];
@@ -60,40 +60,61 @@ function levelNode(scope, { level, name, size, note, x, y }) {
 function instructionNode(scope, height) {
   const flows = TERMS.flows.filter(({ key, level }) =>
     (level === 0 || key.startsWith("shared.")) && scope.get(`requests:${key}`));
-  const room = Math.floor((height - 56) / 18);
-  const shown = flows.sort((a, b) => scope.get(`requests:${b.key}`) - scope.get(`requests:${a.key}`)).slice(0, room);
   const tip = () => ["Memory instructions", ...flows.map(({ key }) => [key, whole(scope.get(`requests:${key}`))])];
   return svg("g", { tip }, svg("rect.node", { width: NODE.width, height, rx: 9, style: "fill: var(--sunken)" }),
     svg("text.name", { x: 14, y: 26 }, counted(scope.run.gpu.sms, "SM")),
     svg("text", { x: 14, y: 44 }, flows.length ? "warp requests" : "no memory requests"),
-    shown.map(({ key }, i) => [
+    flows.map(({ key }, i) => [
       svg("text", { x: 14, y: 68 + 18 * i }, key.replace(".", " ")),
       svg("text.amount", { x: NODE.width - 14, y: 68 + 18 * i, "text-anchor": "end" },
         prefixed(scope.get(`requests:${key}`))),
     ]));
 }
 
+// What became of the sectors at each level.
+function outcomeBars(scope, x, y) {
+  const reads = (cache) => [["hit", "hits", "teal"], ["already on their way", "merged", "sky"], ["missed", "misses", "grey"]]
+    .map(([label, key, color]) => [label, scope.get(`${cache}.read_${key}`), color]);
+  const rowHits = scope.get("dram.row_hits");
+  const rowMisses = scope.get("dram.read_sectors") + scope.get("dram.write_sectors") - rowHits;
+  const width = 2 * NODE.pitch + NODE.width;
+  return [
+    ["Sectors read at the L1", reads("l1")], ["Sectors read at the L2", reads("l2")],
+    ["Sectors at DRAM", [["in an open row", rowHits, "teal"], ["opened a row", rowMisses, "grey"]]],
+  ].map(([title, parts], i) => {
+    const counts = parts.map(([, count]) => count), total = sum(counts);
+    const bar = (from, share, color) =>
+      svg("rect", { x: from * width, y: 19, width: Math.max(share * width, 0), height: 9, fill: paint(color) });
+    const tip = () => [title, ...parts.map(([label, count, color]) => [label, whole(count), paint(color)])];
+    return svg("g", { transform: `translate(${x} ${y + 42 * i})`, tip },
+      svg("text", { y: 12 }, title, " ", svg("tspan.amount", { dx: 3 }, prefixed(total))),
+      svg("text", { x: width, y: 12, "text-anchor": "end" }, parts.filter(([, count]) => count).map(([label, count, color]) =>
+        [svg("tspan", { dx: 14, fill: paint(color) }, "■ "), `${percent(count / total)} ${label}`])),
+      bar(0, 1, "grid"),
+      parts.map(([, count, color], j) => bar(ratio(sum(counts.slice(0, j)), total), ratio(count, total), color)));
+  });
+}
+
 function hierarchyDiagram(scope) {
   const { gpu } = scope.run;
-  const hits = (key) => `${percent(scope.get(key))} of reads hit`;
-  const flits = scope.get("noc.request_flits_sent") + scope.get("noc.reply_flits_received");
+  const pace = (level) => `${prefixed(scope.get(`request_rate:${level}`))} requests/s`;
   const nodes = [
-    { level: "l1", name: "L1", note: hits("l1_hit_rate"),
+    { level: "l1", name: "L1", note: pace("l1"),
       size: scope.kernels.length === 1 && binarySize(scope.kernels[0].get("l1_size")) },
-    { level: "noc", name: "Network", note: `${prefixed(flits)} flits` },
-    { level: "l2", name: "L2", note: hits("l2_hit_rate"), size: binarySize(gpu.capacities[TERMS.actualCapacity]) },
-    { level: "dram", name: "DRAM", note: `${percent(scope.get("row_hit_rate"))} row hits`, size: `${gpu.channels} ch.` },
+    { level: "noc", name: "Network", note: pace("noc") },
+    { level: "l2", name: "L2", note: pace("l2"), size: binarySize(gpu.capacities[TERMS.actualCapacity]) },
+    { level: "dram", name: "DRAM", note: pace("dram"), size: `${gpu.channels} ch.` },
   ].map((node, i) => ({ ...node, x: (i + 1) * NODE.pitch, y: 0 }));
-  if (scope.get("requests:shared"))
-    nodes.push({ level: "shared", name: "Shared", x: NODE.pitch, y: NODE.height + NODE.gap,
-      note: `${prefixed(scope.get("shared.bank_conflicts"))} bank conflicts` });
+  nodes.push({ level: "shared", name: "Shared", x: NODE.pitch, y: NODE.height + NODE.gap,
+    note: `${prefixed(scope.get("shared.bank_conflicts"))} bank conflicts` });
 
   const height = nodes.at(-1).y + NODE.height;
   const mostBytes = largest(TERMS.flows.filter(({ level }) => level).map(({ key }) => scope.get(`bytes:${key}`)));
   return html("div.scroller",
     svg("svg.diagram", { viewBox: `0 0 ${4 * NODE.pitch + NODE.width} ${height}`, role: "img", "aria-label": "Memory hierarchy" },
       instructionNode(scope, height),
-      nodes.map((node) => [trafficArrows(scope, node, mostBytes), levelNode(scope, node)])));
+      nodes.map((node) => [trafficArrows(scope, node, mostBytes), levelNode(scope, node)]),
+      outcomeBars(scope, 2 * NODE.pitch, nodes.at(-1).y + 16)));
 }
 
 function flowTable(scope) {
@@ -139,11 +160,11 @@ function latencyHistogram({ buckets, median, p99 }, stage, bucketCount) {
     from: i, to: i + 1, value: ratio(buckets[i] ?? 0, reads),
     tip: () => [`${span(i)} cycles`, ["Reads", whole(buckets[i] ?? 0)], ["Share", percent(ratio(buckets[i] ?? 0, reads))]],
   }));
-  const ticks = [0, 4, 12, 20, 28, 36, 44, 52, 60];
+  const ticks = bucketCount > 44 ? [0, 12, 28, 44, 60] : [0, 4, 12, 20, 28, 36];
   return titled(stage.label, `median ${rounded(median)}, 99% within ${rounded(p99)}`, columnChart({
     height: 128, columns, color: stage.color,
-    x: { label: "core cycles", ticks, format: (i) => (starts[i] < 1e4 ? whole(starts[i]) : prefixed(starts[i])) },
-    y: { label: "reads", format: (share) => `${rounded(100 * share)}%` },
+    x: { label: "core cycles", ticks, format: (i) => whole(starts[i]) },
+    y: { label: "reads", format: percentTick },
   }));
 }
 
@@ -158,7 +179,7 @@ function latencyCard(scope) {
   const bucketCount = histograms && largest(histograms.map(({ buckets }) => buckets.length)) + 1;
   const text = `The ${whole(scope.get("timed_reads"))} reads that left an SM took ${rounded(total)} core cycles ` +
     `on average${earlier ? `, against ${rounded(earlier.at(-1).value)} before (thin bar)` : ""}. ` +
-    "A stage that a read skips counts as zero.";
+    "A stage that a read skips counts as zero." + coverage(scope, "Histograms cover");
   return card({ ...heading, text },
     stackedBar(stages.slice(0, -1), { length: total / longest }),
     earlier && stackedBar(earlier.slice(0, -1), { length: earlier.at(-1).value / longest, thin: true }),
@@ -200,6 +221,6 @@ function curveCard(scope) {
     height: 250, below,
     series: [scope.before?.get("has_curve") && curveSeries(scope.before, "Before", "grey", true), now].filter(Boolean),
     x: { label: "L2 capacity", log: true, tight: true, ticks: capacities, format: binarySize },
-    y: { label: "read sectors that miss", max: 1, format: percent },
+    y: { label: "read sectors that miss", max: 1, format: percentTick },
   }));
 }

@@ -17,7 +17,7 @@ const CELL_FORMATS = {
   size: { format: binarySize, width: 96 },
   seconds: { format: seconds, width: 96 },
   byte_rate: { format: byteRate, tick: prefixed, width: 104 },
-  percent: { format: percent, tick: (share) => `${rounded(100 * share)}%`, width: 96 },
+  percent: { format: percent, tick: percentTick, width: 96 },
   times: { format: times, width: 96 },
   correlation: { format: (value) => value.toFixed(3), width: 96 },
   difference: { format: signedPercent, rank: Math.abs, shade: differenceShade, width: 104 },

@@ -47,9 +47,9 @@ class Scope {
   // Undefined unless it is among the longest. See details.c.
   get details() {
     const { details } = this.run;
-    if (this.kind === "function") return details.functions[this.place];
-    if (this.kernels.length === this.run.kernels.length) return this.run.wholeDetails;
-    return this.kernels.length === 1 ? details.kernels[this.kernels[0].place] : undefined;
+    const single = this.kernels.length === 1 ? details.kernels[this.kernels[0].place] : undefined;
+    if (this.kind === "function") return details.functions[this.place] ?? single;
+    return single ?? (this.kernels.length === this.run.kernels.length ? this.run.wholeDetails : undefined);
   }
 }
 
@@ -73,15 +73,30 @@ function loadRun(id) {
   return run;
 }
 
-// The top instructions of a scope with several functions are the top of those of its functions.
+const stalledCycles = (scope) =>
+  sum(TERMS.instructionCounters.filter(({ key }) => key.startsWith("stall.")).map(({ key }) => scope.get(key)));
+const conflictPasses = (scope) => scope.get("shared.bank_conflicts") + scope.get("l1.bank_conflicts");
+
+// The whole run's top instructions are the top of those of its functions.
 function addDetails(run, details) {
-  const merged = (list) => Object.entries(details.functions)
-    .flatMap(([place, own]) => own[list].map((one) => ({ ...one, owner: run.functions[place] })))
-    .sort((a, b) => b.weight - a.weight);
+  const merged = (list, totalOf, most) => Object.entries(details.functions)
+    .flatMap(([place, own]) => own[list].map((one) => {
+      const owner = run.functions[place];
+      return { ...one, owner, share: one.share * ratio(totalOf(owner), totalOf(run.whole)) };
+    }))
+    .sort((a, b) => b.share - a.share).slice(0, most);
   run.details = details;
   run.wholeDetails = {
-    ...details.whole, stalling: merged("stalling").slice(0, 12), conflicting: merged("conflicting").slice(0, 6),
+    ...details.whole,
+    stalling: merged("stalling", stalledCycles, 12),
+    conflicting: merged("conflicting", conflictPasses, 6),
   };
+}
+
+// A sentence for details that do not cover all of a scope's kernels, or "".
+function coverage(scope, what) {
+  const covered = scope.details?.kernels, all = scope.kernels.length;
+  return covered < all ? ` ${what} the longest ${whole(covered)} of ${whole(all)} kernels.` : "";
 }
 
 // Gives each scope its counterpart as `before`. Launches of one function pair up in order.
