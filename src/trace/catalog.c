@@ -6,6 +6,11 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+void catalog_add_input(struct trace *trace, const char *path)
+{
+    buffer_append(&trace->inputs, path, strlen(path) + 1);
+}
+
 void catalog_add_copy(struct trace *trace, uint64_t address, uint64_t bytes)
 {
     *BUFFER_PUSH(&trace->commands, struct trace_command) =
@@ -95,7 +100,8 @@ const char *kernel_complete_shape(struct trace_kernel *kernel)
 
 #define HEADER_NUMBERS(X)                                                                          \
     X(id)                                                                                          \
-    X(stream) X(grid[0]) X(grid[1]) X(grid[2]) X(block[0]) X(block[1]) X(block[2]) X(cluster[0])   \
+    X(stream)                                                                                      \
+    X(grid[0]) X(grid[1]) X(grid[2]) X(block[0]) X(block[1]) X(block[2]) X(cluster[0])             \
         X(cluster[1]) X(cluster[2]) X(shared_bytes) X(registers) X(binary_version) X(shared_base)  \
             X(local_base) X(warp_instructions)
 

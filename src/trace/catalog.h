@@ -20,6 +20,8 @@ struct trace {
     struct buffer commands; /* struct trace_command */
     struct buffer kernels;  /* struct kernel_entry */
     struct buffer parts;    /* struct part */
+    /* Paths, each with its zero byte: those of the kernels' files, then the list or packed file. */
+    struct buffer inputs;
 };
 
 static inline struct kernel_entry *catalog_kernel(const struct trace *trace, uint32_t kernel)
@@ -32,6 +34,7 @@ static inline struct part *catalog_part(const struct trace *trace, uint32_t part
     return &BUFFER_ITEMS(&trace->parts, struct part)[part];
 }
 
+void catalog_add_input(struct trace *trace, const char *path);
 void catalog_add_copy(struct trace *trace, uint64_t address, uint64_t bytes);
 /* Adds a launch, and returns its blank entry. */
 struct kernel_entry *catalog_add_kernel(struct trace *trace);

@@ -27,7 +27,6 @@ struct import {
     const char *scratch_folder;
     struct comm *comm;
     struct workload *workload;
-    struct buffer paths;
     struct origin *origins;
     struct error *error;
 };
@@ -88,7 +87,7 @@ static bool survey_files(struct import *import)
 {
     uint32_t count = trace_kernel_count(import->trace);
     import->origins = allocate(count, sizeof *import->origins);
-    const char *path = (const char *)import->paths.data;
+    const char *path = (const char *)import->trace->inputs.data;
     struct buffer mine = {0}, all = {0};
     bool ok = true;
     for (uint32_t kernel = 0; kernel < count; kernel++, path += strlen(path) + 1) {
@@ -251,13 +250,11 @@ bool trace_import(struct trace *trace, const char *name, const struct trace_opti
                   struct comm *comm, struct error *error)
 {
     struct import import = {trace, options->scratch_folder, comm, .error = error};
-    bool ok = is_workload_name(name) ? list_workload(&import, name)
-                                     : list_read(name, trace, &import.paths, error);
+    bool ok = is_workload_name(name) ? list_workload(&import, name) : list_read(name, trace, error);
     ok = comm_agree(comm, ok, 0, error) && (import.workload || survey_files(&import)) &&
          catalog_select(trace, name, options, error) && convert_kernels(&import);
     if (import.workload)
         gen_close(import.workload);
-    buffer_free(&import.paths);
     free(import.origins);
     return ok;
 }

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum { SAVED_ZSTD_LEVEL = 6 };
 
@@ -61,6 +62,7 @@ void trace_close(struct trace *trace)
     buffer_free(&trace->commands);
     buffer_free(&trace->kernels);
     buffer_free(&trace->parts);
+    buffer_free(&trace->inputs);
     free(trace);
 }
 
@@ -106,6 +108,19 @@ uint64_t trace_identity(const struct trace *trace)
     }
     buffer_free(&content);
     return identity;
+}
+
+bool trace_has_input(const struct trace *trace, const char *path)
+{
+    struct stat file, input;
+    if (stat(path, &file) != 0)
+        return false;
+    const char *paths = (const char *)trace->inputs.data;
+    for (size_t at = 0; at < trace->inputs.size; at += strlen(paths + at) + 1)
+        if (stat(paths + at, &input) == 0 && input.st_dev == file.st_dev &&
+            input.st_ino == file.st_ino)
+            return true;
+    return false;
 }
 
 bool trace_load_kernel(struct trace *trace, uint32_t kernel, struct trace_program *program,

@@ -64,6 +64,9 @@ bool trace_kernel_is_selected(const struct trace *trace, uint32_t kernel);
 /* A hash of the contents: the same for every container of one trace, and for any rank count. */
 uint64_t trace_identity(const struct trace *trace);
 
+/* Whether the trace was read from this file, under any name: no output may replace it. */
+bool trace_has_input(const struct trace *trace, const char *path);
+
 /* A kernel is loaded while its warps are read. Not collective. Loads nest. */
 bool trace_load_kernel(struct trace *trace, uint32_t kernel, struct trace_program *program,
                        struct error *error);

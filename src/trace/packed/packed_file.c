@@ -77,6 +77,7 @@ bool packed_file_read(struct trace *trace, const char *path, struct error *error
     if (file < 0)
         return false;
     trace->store = store_from_file(file, size, path);
+    catalog_add_input(trace, path);
     struct preamble preamble;
     if (!file_read(file, 0, &preamble, sizeof preamble))
         return file_read_error(error, path, size);

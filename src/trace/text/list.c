@@ -16,13 +16,12 @@ struct list_reader {
     struct source source;
     const char *folder;
     struct trace *trace;
-    struct buffer *paths;
 };
 
-static void add_kernel(struct trace *trace, struct buffer *paths, const char *path)
+static void add_kernel(struct trace *trace, const char *path)
 {
     catalog_add_kernel(trace);
-    buffer_append(paths, path, strlen(path) + 1);
+    catalog_add_input(trace, path);
 }
 
 static void skip_separator(const char **text)
@@ -59,7 +58,7 @@ static bool read_launch(struct list_reader *reader, const char *line, size_t len
         *name == '/' ? format_text("%s", name) : format_text("%s/%s", reader->folder, name);
     bool ok = access(path, R_OK) == 0;
     if (ok) {
-        add_kernel(reader->trace, reader->paths, path);
+        add_kernel(reader->trace, path);
     } else {
         const char *cause = strerror(errno);
         source_error(&reader->source, source_offset(&reader->source), error,
@@ -99,14 +98,13 @@ static bool is_kernel_file(const struct source *source)
            memmem(source->next, size, "-grid dim", 9);
 }
 
-static bool read_file(const char *path, struct trace *trace, struct buffer *paths,
-                      struct error *error)
+static bool read_file(const char *path, struct trace *trace, struct error *error)
 {
     char *copy = format_text("%s", path);
-    struct list_reader reader = {.folder = dirname(copy), .trace = trace, .paths = paths};
+    struct list_reader reader = {.folder = dirname(copy), .trace = trace};
     bool ok = source_open(&reader.source, path, error);
     if (ok && is_kernel_file(&reader.source)) {
-        add_kernel(trace, paths, path);
+        add_kernel(trace, path);
     } else {
         const char *line = NULL;
         while (ok && (ok = source_peek(&reader.source, &line, error)) && line) {
@@ -114,6 +112,7 @@ static bool read_file(const char *path, struct trace *trace, struct buffer *path
             reader.source.next = next_line(line);
         }
     }
+    catalog_add_input(trace, path);
     source_close(&reader.source);
     free(copy);
     return ok;
@@ -164,13 +163,13 @@ static char *find_list(const char *folder, struct error *error)
     return path;
 }
 
-bool list_read(const char *name, struct trace *trace, struct buffer *paths, struct error *error)
+bool list_read(const char *name, struct trace *trace, struct error *error)
 {
     struct stat status;
     if (stat(name, &status) != 0 || !S_ISDIR(status.st_mode))
-        return read_file(name, trace, paths, error);
+        return read_file(name, trace, error);
     char *list = find_list(name, error);
-    bool ok = list && read_file(list, trace, paths, error);
+    bool ok = list && read_file(list, trace, error);
     free(list);
     return ok;
 }

@@ -3,6 +3,5 @@
 
 #include "trace/catalog.h"
 
-/* Adds the commands of a folder, a list or one kernel file. The kernels' entries stay blank, and
- * their files' paths go to `paths`, one after another with their zero bytes. */
-bool list_read(const char *name, struct trace *trace, struct buffer *paths, struct error *error);
+/* Adds the commands of a folder, a list or one kernel file. The kernels' entries stay blank. */
+bool list_read(const char *name, struct trace *trace, struct error *error);
