@@ -19,9 +19,6 @@ struct flat_record {
 /* The record points into itself and into `totals`. */
 void flatten(struct flat_record *record, const struct config *config, const struct totals *totals);
 
-#define FOR_EACH_FIELD(field, list)                                                                \
-    for (const struct field *field = (list)->items; field < (list)->items + (list)->count; field++)
-
 /* Counts are exact, and other numbers read back to the same double. */
 void write_json_text(FILE *out, const char *text);
 void write_json_value(FILE *out, const struct field *field, const void *row);

@@ -77,8 +77,7 @@ hid_t h5_row_type(const struct field_list *fields, size_t size)
 {
     size_t packed_offset = 0;
     hid_t row = H5Tcreate(H5T_COMPOUND, size ? size : fields_size(fields));
-    for (const struct field *field = fields->items; field < fields->items + fields->count;
-         field++) {
+    FOR_EACH_FIELD (field, fields) {
         SCOPED_ID type = h5_field_type(field);
         if (H5Tinsert(row, field->info.key, size ? field->offset : packed_offset, type) < 0)
             panic("the column %s is declared twice", field->info.key);

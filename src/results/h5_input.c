@@ -72,8 +72,7 @@ static void own_text(struct h5_input *input, const struct field *field, void *ro
 void input_attributes(struct h5_input *input, const char *path, const struct field_list *fields,
                       void *row)
 {
-    for (const struct field *field = fields->items; field < fields->items + fields->count;
-         field++) {
+    FOR_EACH_FIELD (field, fields) {
         SCOPED_ID attribute =
             H5Aopen_by_name(input->file, path, field->info.key, H5P_DEFAULT, H5P_DEFAULT);
         SCOPED_ID space = H5Aget_space(attribute);
@@ -95,20 +94,22 @@ uint64_t input_length(const struct h5_input *input, const char *path)
 
 struct h5_table h5_table_open(const struct h5_input *input, const struct table_layout *layout)
 {
-    return (struct h5_table){layout, H5Dopen2(input->file, layout->path, H5P_DEFAULT),
-                             h5_row_type(layout->fields, layout->row_size)};
+    hid_t type = h5_row_type(layout->fields, layout->row_size);
+    return (struct h5_table){layout, rows_open(input->file, layout->path, type)};
 }
 
-bool h5_table_read(const struct h5_table *table, uint64_t first, size_t count, void *rows)
+bool h5_table_read(struct h5_table *table, uint64_t first, size_t count, void *rows)
 {
     size_t size = table->layout->row_size;
-    hsize_t shape[MAX_AXES];
-    memset(rows, 0, count * size);
-    if (h5_shape(table->dataset, shape) != 1 ||
-        !h5_read_rows(table->dataset, table->type, first, count, rows))
+    if (table->rows.axes != 1)
         return false;
-    const struct field_list *fields = table->layout->fields;
-    for (const struct field *field = fields->items; field < fields->items + fields->count; field++)
+    for (size_t i = 0; i < count; i++) {
+        const void *row = rows_at(&table->rows, first + i);
+        if (!row)
+            return false;
+        memcpy((char *)rows + i * size, row, size);
+    }
+    FOR_EACH_FIELD (field, table->layout->fields)
         for (size_t i = 0; field->type != FIELD_UNSIGNED && i < count; i++)
             tame(field, (char *)rows + i * size);
     return true;
@@ -116,8 +117,7 @@ bool h5_table_read(const struct h5_table *table, uint64_t first, size_t count, v
 
 void h5_table_close(struct h5_table *table)
 {
-    h5_release(&table->dataset);
-    h5_release(&table->type);
+    rows_close(&table->rows);
 }
 
 void *input_table(struct h5_input *input, const struct table_layout *layout, size_t *count,

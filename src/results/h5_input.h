@@ -1,7 +1,7 @@
 /* An HDF5 file being read. It owns all that is read through it, apart from raw rows. */
 #pragma once
 
-#include "results/h5.h"
+#include "results/h5_rows.h"
 
 struct h5_input {
     const char *path;
@@ -28,12 +28,12 @@ uint64_t input_length(const struct h5_input *input, const char *path);
 /* A table that is read in parts. */
 struct h5_table {
     const struct table_layout *layout;
-    hid_t dataset, type;
+    struct h5_rows rows;
 };
 
 struct h5_table h5_table_open(const struct h5_input *input, const struct table_layout *layout);
 /* Columns that the file lacks are zero. A FIELD_TEXT is left as HDF5 allocated it. */
-bool h5_table_read(const struct h5_table *table, uint64_t first, size_t count, void *rows);
+bool h5_table_read(struct h5_table *table, uint64_t first, size_t count, void *rows);
 void h5_table_close(struct h5_table *table);
 
 /* An array that is read along its first axis, with its columns matched by name. */

@@ -80,7 +80,7 @@ void output_attributes(struct h5_output *output, const char *path, const struct 
                        const void *row)
 {
     SCOPED_ID object = output_check(output, H5Oopen(output->file, path, H5P_DEFAULT));
-    for (const struct field *field = fields->items; field < fields->items + fields->count; field++)
+    FOR_EACH_FIELD (field, fields)
         write_attribute(output, object, field->info.key, field, (const char *)row + field->offset,
                         0);
 }

@@ -8,7 +8,7 @@ struct open_results {
     struct h5_input input;
     struct config config;
     struct timeline timeline;
-    struct h5_table instructions; /* kept open for its cache of chunks */
+    struct h5_table instructions; /* kept open for the chunk that it holds */
 };
 
 static inline struct open_results *opened(const struct results *results)

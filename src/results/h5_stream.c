@@ -6,12 +6,15 @@
 #include <xxhash.h>
 
 /* Kernels of different streams finish out of order, so several chunks can be open at once. */
-enum { CHUNK_BYTES = 256 << 10, OPEN_CHUNKS = 4 };
+enum { OPEN_CHUNKS = 8 };
+/* Larger chunks are quicker to write, and smaller ones to read for a few kernels. */
+enum { CHUNK_BYTES = 64 << 10 };
 
 struct chunk {
     uint8_t *rows;
     uint64_t first;
     uint64_t rows_put; /* 0 when the chunk is free */
+    uint64_t rows_set; /* rows past these are yet to be cleared, so a short run touches few pages */
     uint64_t last_use;
 };
 
@@ -109,7 +112,7 @@ static void extend_dataset(struct h5_stream *stream)
 }
 
 /* Makes what HDF5's own filter would, ten times as fast on counters that are mostly zero. */
-static size_t deflate(uint8_t *data, size_t size, uint8_t *packed, size_t room)
+static size_t deflate_chunk(uint8_t *data, size_t size, uint8_t *packed, size_t room)
 {
     struct compressor {
         struct isal_zstream stream;
@@ -133,14 +136,23 @@ static size_t deflate(uint8_t *data, size_t size, uint8_t *packed, size_t room)
     return size;
 }
 
+static void clear_up_to(const struct h5_stream *stream, struct chunk *chunk, uint64_t end)
+{
+    if (end > chunk->rows_set)
+        memset(chunk->rows + chunk->rows_set * stream->row_bytes, 0,
+               (end - chunk->rows_set) * stream->row_bytes);
+}
+
 static void write_chunk(struct h5_stream *stream, struct chunk *chunk)
 {
+    clear_up_to(stream, chunk, stream->chunk_rows);
     extend_dataset(stream);
     size_t size = stream->chunk_rows * stream->row_bytes, room = size + size / 1024 + 1024;
     uint8_t *packed = reallocate(NULL, room, 1);
     hsize_t start[MAX_AXES] = {chunk->first};
-    output_check(stream->output, H5Dwrite_chunk(stream->dataset, H5P_DEFAULT, 0, start,
-                                                deflate(chunk->rows, size, packed, room), packed));
+    output_check(stream->output,
+                 H5Dwrite_chunk(stream->dataset, H5P_DEFAULT, 0, start,
+                                deflate_chunk(chunk->rows, size, packed, room), packed));
     free(packed);
     chunk->rows_put = chunk->last_use = 0;
 }
@@ -149,16 +161,15 @@ static void open_chunk(struct h5_stream *stream, struct chunk *chunk, uint64_t f
 {
     if (chunk->rows_put)
         write_chunk(stream, chunk);
-    if (chunk->rows)
-        memset(chunk->rows, 0, stream->chunk_rows * stream->row_bytes);
-    else
-        chunk->rows = allocate(stream->chunk_rows, stream->row_bytes);
+    if (!chunk->rows)
+        chunk->rows = reallocate(NULL, stream->chunk_rows, stream->row_bytes);
     chunk->first = first;
+    chunk->rows_set = 0;
     if (first >= stream->length_in_file)
         return;
     SCOPED_ID type = H5Dget_type(stream->dataset);
-    uint64_t written = min_of(stream->chunk_rows, stream->length_in_file - first);
-    if (!h5_read_rows(stream->dataset, type, first, written, chunk->rows))
+    chunk->rows_set = min_of(stream->chunk_rows, stream->length_in_file - first);
+    if (!h5_read_rows(stream->dataset, type, first, chunk->rows_set, chunk->rows))
         output_check(stream->output, H5I_INVALID_HID);
 }
 
@@ -196,6 +207,8 @@ void stream_put(struct h5_stream *stream, uint64_t first, const void *rows, size
         uint64_t place = first % stream->chunk_rows;
         uint64_t part = min_of(count, stream->chunk_rows - place);
         struct chunk *chunk = chunk_from(stream, first - place);
+        clear_up_to(stream, chunk, place);
+        chunk->rows_set = max_of(chunk->rows_set, place + part);
         rows = copy_rows(stream, chunk->rows + place * stream->row_bytes, rows, part);
         first += part;
         count -= part;

@@ -27,6 +27,9 @@ struct field_list {
     unsigned count;
 };
 
+#define FOR_EACH_FIELD(item, list)                                                                 \
+    for (const struct field *item = (list)->items; item < (list)->items + (list)->count; item++)
+
 #define MEMBER_OF(row, member) (((row *)0)->member)
 #define FIELD_TYPE_OF(value)                                                                       \
     _Generic(value, double: FIELD_DOUBLE, bool: FIELD_FLAG, char *: FIELD_CHARS,                   \
