@@ -57,20 +57,19 @@ void cursor_close(struct warp_cursor *cursor);
 uint64_t cursor_position(const struct warp_cursor *cursor);
 bool cursor_seek(struct warp_cursor *cursor, uint64_t position, struct error *error);
 
-/* Addresses are a base and a 32-bit stride, or a base, this plus a count, and the offsets. */
-#define OFFSETS_FOLLOW (INT64_C(1) << 32)
+/* Addresses are two words: a base, then a 32-bit stride or this plus the distance to the offsets.
+ */
+#define OFFSETS_AHEAD (INT64_C(1) << 32)
 
 static inline struct lane_addresses cursor_addresses(struct warp_cursor *cursor,
                                                      enum operand_stream stream,
                                                      __attribute__((unused)) uint32_t mask)
 {
     const int64_t *words = cursor->operands[stream];
-    if (words[1] < OFFSETS_FOLLOW) {
-        cursor->operands[stream] = words + 2;
+    cursor->operands[stream] = words + 2;
+    if (words[1] < OFFSETS_AHEAD)
         return (struct lane_addresses){(uint64_t)words[0], words[1], NULL};
-    }
-    cursor->operands[stream] = words + 2 + (words[1] - OFFSETS_FOLLOW);
-    return (struct lane_addresses){(uint64_t)words[0], 0, words + 2};
+    return (struct lane_addresses){(uint64_t)words[0], 0, words + (words[1] - OFFSETS_AHEAD)};
 }
 
 /* The register value that a barrier or mbarrier instruction acts on, from its lowest active lane.

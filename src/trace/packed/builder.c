@@ -23,8 +23,10 @@ static void end_chunk(struct builder *builder, bool ends_warp)
     builder->at_warp_start = false;
     builder->step_count = 0;
     builder->unchecked_steps = LEAST_CHUNK_STEPS;
-    for (unsigned stream = 0; stream < STREAM_COUNT; stream++)
-        builder->operands[stream].words.size = builder->operands[stream].tags.size = 0;
+    for (unsigned stream = 0; stream < STREAM_COUNT; stream++) {
+        struct operand_run *run = &builder->operands[stream];
+        run->words.size = run->tags.size = run->patterns.size = 0;
+    }
 }
 
 struct part builder_finish(struct builder *builder, struct part_totals *totals)
@@ -34,6 +36,7 @@ struct part builder_finish(struct builder *builder, struct part_totals *totals)
     for (unsigned stream = 0; stream < STREAM_COUNT; stream++) {
         buffer_free(&builder->operands[stream].words);
         buffer_free(&builder->operands[stream].tags);
+        buffer_free(&builder->operands[stream].patterns);
     }
     program_free(&builder->program);
     free(builder);
@@ -85,17 +88,17 @@ void builder_start_warp(struct builder *builder, uint64_t block, uint32_t warp)
     builder->at_warp_start = true;
 }
 
-static bool operands_are_full(const struct builder *builder)
+static bool is_full(const struct operand_run *run)
 {
-    return builder->operands[STREAM_OTHER].words.size >= CHUNK_OPERAND_BYTES ||
-           builder->operands[STREAM_SHARED].words.size >= CHUNK_OPERAND_BYTES;
+    return run->words.size + run->patterns.size >= CHUNK_OPERAND_BYTES;
 }
 
 void builder_consider_cut(struct builder *builder, uint32_t next_instruction)
 {
     uint32_t count = builder->step_count;
     const struct program *program = &builder->program;
-    if (count == MOST_CHUNK_STEPS || operands_are_full(builder) ||
+    if (count == MOST_CHUNK_STEPS || is_full(&builder->operands[STREAM_OTHER]) ||
+        is_full(&builder->operands[STREAM_SHARED]) ||
         (count >= LEAST_CHUNK_STEPS &&
          program_at(program, next_instruction)->pc <
              program_at(program, builder->steps[count - 1].instruction)->pc))
@@ -117,8 +120,10 @@ bool builder_retract(struct builder *builder, uint32_t instruction, uint32_t mas
     builder->step_count--;
     const struct trace_instruction *taken = program_at(&builder->program, instruction);
     if (mask && taken->has_addresses) {
-        builder->operands[taken->stream].words.size = builder->last_operand_start;
-        builder->operands[taken->stream].tags.size -= sizeof(uint32_t);
+        struct operand_run *run = &builder->operands[taken->stream];
+        run->words.size -= 2 * sizeof(int64_t);
+        run->tags.size -= sizeof(uint32_t);
+        run->patterns.size = builder->patterns_before_last;
     }
     return true;
 }
@@ -128,11 +133,56 @@ static uint32_t last_mask(const struct builder *builder)
     return builder->steps[builder->step_count - 1].mask;
 }
 
-static void push_strided(struct builder *builder, uint64_t base, int64_t stride)
+static uint32_t last_instruction(const struct builder *builder)
+{
+    return builder->steps[builder->step_count - 1].instruction;
+}
+
+static struct operand_run *last_run(struct builder *builder)
+{
+    return &builder->operands[program_at(&builder->program, last_instruction(builder))->stream];
+}
+
+/* Returns the operand's words, for the caller to fill in. */
+static inline int64_t *push_operand(struct builder *builder, enum operand_kind kind, size_t count)
+{
+    struct operand_run *run = last_run(builder);
+    *BUFFER_PUSH(&run->tags, uint32_t) = last_instruction(builder) << KIND_BITS | kind;
+    builder->patterns_before_last = run->patterns.size;
+    int64_t *words = buffer_extend(&run->words, count * sizeof *words);
+    if (is_full(run))
+        builder->unchecked_steps = 0;
+    return words;
+}
+
+static inline void push_strided(struct builder *builder, uint64_t base, int64_t stride)
 {
     int64_t *words = push_operand(builder, OPERAND_STRIDED, 2);
     words[0] = (int64_t)base;
     words[1] = stride;
+}
+
+static void push_listed(struct builder *builder, const uint64_t *addresses, unsigned count)
+{
+    int64_t offsets[WARP_LANES];
+    for (unsigned lane = 0; lane < count; lane++)
+        offsets[lane] = (int64_t)(addresses[lane] - addresses[0]);
+    size_t bytes = count * sizeof *offsets;
+    int64_t hash = (int64_t)(XXH3_64bits(offsets, bytes) >> 1 | bit_at(32));
+    int64_t *words = push_operand(builder, OPERAND_LISTED, 2);
+    words[0] = (int64_t)addresses[0];
+    words[1] = hash;
+
+    struct operand_run *run = last_run(builder);
+    for (const struct pattern *known = BUFFER_ITEMS(&run->patterns, struct pattern);
+         known != patterns_end(run); known = pattern_after(known))
+        if (known->hash == hash)
+            return;
+    struct pattern *pattern = buffer_extend(&run->patterns, sizeof *pattern + bytes);
+    *pattern = (struct pattern){hash, count};
+    memcpy(pattern->offsets, offsets, bytes);
+    if (is_full(run))
+        builder->unchecked_steps = 0;
 }
 
 /* The same addresses take the same form however they were given, which identity relies on. */
@@ -143,15 +193,10 @@ void builder_listed_addresses(struct builder *builder, const uint64_t *addresses
     unsigned lane = 2;
     while (lane < count && addresses[lane] - addresses[lane - 1] == stride)
         lane++;
-    if (lane >= count && (int64_t)stride == (int32_t)stride) {
+    if (lane >= count && (int64_t)stride == (int32_t)stride)
         push_strided(builder, addresses[0], (int64_t)stride);
-        return;
-    }
-    int64_t *words = push_operand(builder, OPERAND_LISTED, 2 + count);
-    words[0] = (int64_t)addresses[0];
-    words[1] = OFFSETS_FOLLOW + count;
-    for (lane = 0; lane < count; lane++)
-        words[2 + lane] = (int64_t)(addresses[lane] - addresses[0]);
+    else
+        push_listed(builder, addresses, count);
 }
 
 void builder_strided_addresses(struct builder *builder, uint64_t base, int64_t stride)

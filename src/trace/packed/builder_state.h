@@ -1,4 +1,4 @@
-/* The builder as the trace's own readers see it, with its two commonest calls inline. */
+/* The builder as the trace's own readers see it, with its commonest call inline. */
 #pragma once
 
 #include "trace/builder.h"
@@ -12,7 +12,7 @@ struct builder {
     uint32_t step_count;
     uint32_t unchecked_steps; /* below this count a step cannot end the chunk */
     struct operand_run operands[STREAM_COUNT];
-    size_t last_operand_start; /* in its stream's words */
+    size_t patterns_before_last; /* the size of its stream's patterns before the last addresses */
     struct program program;
     struct part_writer *writer;
     uint32_t warps_per_block;
@@ -38,17 +38,4 @@ static inline void push_step(struct builder *builder, uint32_t instruction, uint
     if (UNLIKELY(builder->step_count >= builder->unchecked_steps))
         builder_consider_cut(builder, instruction);
     builder->steps[builder->step_count++] = (struct trace_step){instruction, mask};
-}
-
-/* Returns the operand's words, for the caller to fill in. */
-static inline int64_t *push_operand(struct builder *builder, enum operand_kind kind, size_t words)
-{
-    uint32_t instruction = builder->steps[builder->step_count - 1].instruction;
-    struct operand_run *run =
-        &builder->operands[program_at(&builder->program, instruction)->stream];
-    *BUFFER_PUSH(&run->tags, uint32_t) = instruction << KIND_BITS | kind;
-    builder->last_operand_start = run->words.size;
-    if (run->words.size + words * sizeof(int64_t) >= CHUNK_OPERAND_BYTES)
-        builder->unchecked_steps = 0;
-    return buffer_extend(&run->words, words * sizeof(int64_t));
 }

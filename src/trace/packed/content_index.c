@@ -1,6 +1,7 @@
 #include "trace/packed/content_index.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static uint32_t *find_slot(const struct content_index *index, XXH128_hash_t hash)
 {
@@ -34,6 +35,13 @@ uint32_t content_number(struct content_index *index, XXH128_hash_t hash, bool *i
         *slot = count + 1;
     }
     return *slot - 1;
+}
+
+void content_index_clear(struct content_index *index)
+{
+    if (index->hashes.size)
+        memset(index->slots, 0, index->slot_count * sizeof *index->slots);
+    index->hashes.size = 0;
 }
 
 void content_index_free(struct content_index *index)

@@ -14,4 +14,5 @@ struct content_index {
 };
 
 uint32_t content_number(struct content_index *index, XXH128_hash_t hash, bool *is_new);
+void content_index_clear(struct content_index *index);
 void content_index_free(struct content_index *index);

@@ -3,7 +3,8 @@
  * A kernel is one or more parts, each a range of blocks. A part is a run of pages, then a summary
  * with its static instructions and the first warp of each page. A page is a run of chunks, and a
  * chunk is a few hundred steps of one warp. A chunk's steps, and its shared-memory operands, are
- * pieces: the first chunk to use a piece holds it, and later ones refer to it. */
+ * pieces: the first chunk to use a piece holds it, and later ones refer to it. The offsets of an
+ * irregular access from its base are a pattern, which a page holds once. */
 #pragma once
 
 #include "trace/cursor.h"

@@ -10,8 +10,9 @@ struct page_decoder {
     const uint32_t *numbers;
     size_t number_count;
     struct unpacker in[SECTION_COUNT];
-    uint32_t warp_room, piece_room, step_room, word_room;
-    uint32_t steps, words;
+    uint32_t warp_room, piece_room, step_room, word_room, pattern_room, offset_room;
+    uint32_t steps, words, patterns, offsets;
+    uint32_t *pattern_starts; /* among the offsets, which follow the page's words */
     struct base_predictor predictor;
 };
 
@@ -78,18 +79,32 @@ static bool decode_stride(struct page_decoder *decoder)
 static bool decode_offsets(struct page_decoder *decoder)
 {
     struct unpacker in = decoder->in[SECTION_LANES];
-    uint64_t count = take_at_most(&in, WARP_LANES), shift = take_at_most(&in, 63);
-    int64_t *words = claim_words(decoder, 1 + count);
-    if (!words || !count)
+    uint32_t count = (uint32_t)take_at_most(&in, WARP_LANES);
+    uint64_t shift = take_at_most(&in, 63), offset = 0;
+    if (!count || count > decoder->offset_room - decoder->offsets ||
+        decoder->patterns == decoder->pattern_room)
         return false;
-    words[0] = OFFSETS_FOLLOW + (int64_t)count;
-    words[1] = 0;
-    uint64_t offset = 0;
-    for (uint64_t lane = 1; lane < count; lane++) {
+    int64_t *offsets = decoder->page->words + decoder->word_room + decoder->offsets;
+    decoder->pattern_starts[decoder->patterns++] = decoder->offsets;
+    decoder->offsets += count;
+    offsets[0] = 0;
+    for (uint32_t lane = 1; lane < count; lane++) {
         offset += take_signed(&in);
-        words[1 + lane] = (int64_t)(offset << shift);
+        offsets[lane] = (int64_t)(offset << shift);
     }
     decoder->in[SECTION_LANES] = in;
+    return true;
+}
+
+static bool decode_pattern(struct page_decoder *decoder)
+{
+    uint64_t age = take_at_most(&decoder->in[SECTION_LANES], decoder->patterns);
+    int64_t words_ahead = (int64_t)decoder->word_room - decoder->words + 1;
+    int64_t *word = claim_words(decoder, 1);
+    if (!word || (!age && !decode_offsets(decoder)))
+        return false;
+    *word =
+        OFFSETS_AHEAD + words_ahead + decoder->pattern_starts[decoder->patterns - max_of(age, 1)];
     return true;
 }
 
@@ -126,7 +141,7 @@ static bool decode_operands(struct page_decoder *decoder, uint64_t *shape)
         learn_base(&decoder->predictor, context, base);
         int64_t *word = claim_words(decoder, 1);
         if (!word || (kind == OPERAND_STRIDED && !decode_stride(decoder)) ||
-            (kind == OPERAND_LISTED && !decode_offsets(decoder)) ||
+            (kind == OPERAND_LISTED && !decode_pattern(decoder)) ||
             (kind == OPERAND_TRANSFER && !decode_transfer(decoder)))
             return false;
         *word = (int64_t)base;
@@ -180,21 +195,23 @@ static bool decode_chunk(struct page_decoder *decoder, uint32_t number)
     return decode_operands(decoder, &chunk->other_shape);
 }
 
-/* The words end with a warp's worth of zeros, in case a list is shorter than its step's mask. */
+/* The offsets end with a warp's worth of zeros, in case a pattern is shorter than its step's mask.
+ */
 static struct page *allocate_page(const struct page_decoder *decoder, uint32_t chunk_count)
 {
+    size_t words = (size_t)decoder->word_room + decoder->offset_room;
     size_t bytes = sizeof(struct page) + chunk_count * sizeof(struct chunk) +
                    decoder->warp_room * sizeof(struct warp_start) +
                    decoder->piece_room * sizeof(struct piece) +
                    decoder->step_room * sizeof(struct trace_step) +
-                   ((size_t)decoder->word_room + WARP_LANES) * sizeof(int64_t);
+                   (words + WARP_LANES) * sizeof(int64_t);
     struct page *page = reallocate(NULL, bytes, 1);
     *page = (struct page){.chunk_count = chunk_count, .chunks = (void *)(page + 1), .bytes = bytes};
     page->warps = (void *)(page->chunks + chunk_count);
     page->pieces = (void *)(page->warps + decoder->warp_room);
     page->steps = (void *)(page->pieces + decoder->piece_room);
     page->words = (void *)(page->steps + decoder->step_room);
-    memset(page->words + decoder->word_room, 0, WARP_LANES * sizeof(int64_t));
+    memset(page->words + words, 0, WARP_LANES * sizeof(int64_t));
     return page;
 }
 
@@ -210,18 +227,22 @@ struct page *page_decode(const struct buffer *content, const struct program *pro
     decoder.piece_room = (uint32_t)take_count(&in);
     decoder.step_room = (uint32_t)take_count(&in);
     decoder.word_room = (uint32_t)take_count(&in);
+    decoder.pattern_room = (uint32_t)take_count(&in);
+    decoder.offset_room = (uint32_t)take_count(&in);
     for (unsigned section = 0; section < SECTION_COUNT; section++)
         decoder.in[section] = take_bytes(&in);
     if (in.failed || !chunk_count)
         return NULL;
 
     decoder.page = allocate_page(&decoder, chunk_count);
+    decoder.pattern_starts = reallocate(NULL, decoder.pattern_room, sizeof *decoder.pattern_starts);
     bool ok = true;
     for (uint32_t chunk = 0; ok && chunk < chunk_count; chunk++)
         ok = decode_chunk(&decoder, chunk);
     for (unsigned section = 0; section < SECTION_COUNT; section++)
         ok = ok && !decoder.in[section].failed && !bytes_left(&decoder.in[section]);
-    if (ok && decoder.words == decoder.word_room)
+    free(decoder.pattern_starts);
+    if (ok && decoder.words == decoder.word_room && decoder.offsets == decoder.offset_room)
         return decoder.page;
     free(decoder.page);
     return NULL;

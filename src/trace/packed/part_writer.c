@@ -41,8 +41,9 @@ struct part_writer {
     uint64_t indexed_warp, indexed_offset;
 
     struct buffer sections[SECTION_COUNT], content;
+    struct content_index pattern_index;
     struct page_tally {
-        uint32_t chunks, warps, pieces, steps, words;
+        uint32_t chunks, warps, pieces, steps, words, patterns, offsets;
         size_t bytes, bytes_before_warp;
         struct base_predictor predictor;
     } page;
@@ -104,20 +105,42 @@ static void encode_steps(struct part_writer *writer, const struct chunk_contents
 }
 
 /* Offsets are stored as steps from lane to lane, in their largest common unit. */
-static size_t encode_offsets(struct buffer *out, const int64_t *words)
+static void encode_offsets(struct buffer *out, const struct pattern *pattern)
 {
-    size_t count = (size_t)(words[1] - OFFSETS_FOLLOW);
-    const int64_t *offsets = words + 2;
+    const int64_t *offsets = pattern->offsets;
+    size_t count = pattern->count;
     uint64_t all_bits = bit_at(62);
     for (size_t lane = 1; lane < count; lane++)
         all_bits |= (uint64_t)offsets[lane];
     unsigned shift = lowest_bit(all_bits);
     put_number(out, count);
     put_number(out, shift);
+    buffer_reserve(out, out->size + count * MAX_NUMBER_BYTES);
+    uint8_t *next = out->data + out->size;
     for (size_t lane = 1; lane < count; lane++)
-        put_signed(out,
-                   (uint64_t)(offsets[lane] >> shift) - (uint64_t)(offsets[lane - 1] >> shift));
-    return 2 + count;
+        next = write_number(next, fold_sign((uint64_t)(offsets[lane] >> shift) -
+                                            (uint64_t)(offsets[lane - 1] >> shift)));
+    out->size = (size_t)(next - out->data);
+}
+
+/* Says how many of the page's patterns ago it came, or 0 and the offsets. `*unused` is the run's
+ * first pattern that no operand has used yet. */
+static void encode_pattern(struct part_writer *writer, const struct operand_run *run, int64_t hash,
+                           const struct pattern **unused)
+{
+    struct buffer *out = &writer->sections[SECTION_LANES];
+    bool is_new = false;
+    uint32_t number =
+        content_number(&writer->pattern_index, (XXH128_hash_t){(uint64_t)hash, 0}, &is_new);
+    put_number(out, writer->page.patterns - number);
+    if (is_new) {
+        encode_offsets(out, *unused);
+        writer->page.patterns++;
+        writer->page.offsets += (uint32_t)(*unused)->count;
+        writer->page.bytes += (*unused)->count * sizeof(int64_t);
+    }
+    if (*unused != patterns_end(run) && (*unused)->hash == hash)
+        *unused = pattern_after(*unused);
 }
 
 static size_t encode_transfer(struct buffer *out, const int64_t *words)
@@ -132,26 +155,11 @@ static size_t encode_transfer(struct buffer *out, const int64_t *words)
     return TRANSFER_WORDS + 2 * (size_t)words[TRANSFER_RUNS];
 }
 
-/* Returns the operand's length in words. */
-static size_t encode_after_base(struct buffer *out, enum operand_kind kind, const int64_t *words)
-{
-    switch (kind) {
-    case OPERAND_STRIDED:
-        put_signed(out, (uint64_t)words[1]);
-        return 2;
-    case OPERAND_LISTED:
-        return encode_offsets(out, words);
-    case OPERAND_TRANSFER:
-        return encode_transfer(out, words);
-    default:
-        return 1;
-    }
-}
-
 static void encode_operands(struct part_writer *writer, const struct operand_run *run)
 {
     size_t count = BUFFER_COUNT(&run->tags, uint32_t);
     const int64_t *words = BUFFER_ITEMS(&run->words, int64_t);
+    const struct pattern *unused = BUFFER_ITEMS(&run->patterns, struct pattern);
     unsigned previous = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t tag = BUFFER_ITEMS(&run->tags, uint32_t)[i];
@@ -165,7 +173,14 @@ static void encode_operands(struct part_writer *writer, const struct operand_run
         put_signed(&writer->sections[SECTION_BASES],
                    (uint64_t)words[0] - predict_base(&writer->page.predictor, context));
         learn_base(&writer->page.predictor, context, (uint64_t)words[0]);
-        words += encode_after_base(&writer->sections[SECTION_LANES], kind, words);
+        if (kind == OPERAND_STRIDED)
+            put_signed(&writer->sections[SECTION_LANES], (uint64_t)words[1]);
+        if (kind == OPERAND_LISTED)
+            encode_pattern(writer, run, words[1], &unused);
+        if (kind == OPERAND_TRANSFER)
+            words += encode_transfer(&writer->sections[SECTION_LANES], words);
+        else
+            words += kind == OPERAND_VALUE ? 1 : 2;
     }
     put_number(&writer->sections[SECTION_CHUNKS], count);
     writer->page.words += (uint32_t)BUFFER_COUNT(&run->words, int64_t);
@@ -228,7 +243,7 @@ static void add_shared_operands(struct part_writer *writer, const struct operand
 
 static void forget_pieces(struct part_writer *writer)
 {
-    content_index_free(&writer->piece_index);
+    content_index_clear(&writer->piece_index);
     writer->known_pieces.size = 0;
     writer->known_pages.size = 0;
     writer->lent_bytes = 0;
@@ -244,7 +259,8 @@ static void write_page(struct part_writer *writer)
         BUFFER_COUNT(&writer->known_pieces, struct known_piece) > MAX_KNOWN_PIECES)
         forget_pieces(writer);
 
-    const uint32_t counts[] = {page->chunks, page->warps, page->pieces, page->steps, page->words};
+    const uint32_t counts[] = {page->chunks, page->warps,    page->pieces, page->steps,
+                               page->words,  page->patterns, page->offsets};
     writer->content.size = 0;
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         put_number(&writer->content, counts[i]);
@@ -254,6 +270,7 @@ static void write_page(struct part_writer *writer)
     }
     store_write(writer->store, &writer->content);
     writer->page = (struct page_tally){0};
+    content_index_clear(&writer->pattern_index);
 }
 
 static void start_warp(struct part_writer *writer, uint64_t warp)
@@ -319,6 +336,7 @@ struct part part_writer_finish(struct part_writer *writer, struct part_totals *t
     for (unsigned section = 0; section < SECTION_COUNT; section++)
         buffer_free(&writer->sections[section]);
     content_index_free(&writer->piece_index);
+    content_index_free(&writer->pattern_index);
     free(writer);
     return part;
 }

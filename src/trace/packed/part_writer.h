@@ -8,9 +8,27 @@
 
 /* A chunk's operands of one stream. */
 struct operand_run {
-    struct buffer words; /* int64_t, as a cursor reads them */
-    struct buffer tags;  /* uint32_t for each operand: its instruction, shifted, and its kind */
+    struct buffer words;    /* int64_t, as a cursor reads them, but naming a pattern by its hash */
+    struct buffer tags;     /* uint32_t for each operand: its instruction, shifted, and its kind */
+    struct buffer patterns; /* struct pattern, each once, in order of first use */
 };
+
+struct pattern {
+    int64_t hash; /* too large for a stride */
+    size_t count;
+    int64_t offsets[];
+};
+
+static inline const struct pattern *pattern_after(const struct pattern *pattern)
+{
+    return (const void *)(pattern->offsets + pattern->count);
+}
+
+static inline const struct pattern *patterns_end(const struct operand_run *run)
+{
+    return run->patterns.size ? (const void *)(run->patterns.data + run->patterns.size)
+                              : (const void *)run->patterns.data;
+}
 
 struct chunk_contents {
     uint64_t warp; /* in the grid */

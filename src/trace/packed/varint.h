@@ -20,13 +20,18 @@ static inline uint64_t unfold_sign(uint64_t value)
     return value >> 1 ^ (0 - (value & 1));
 }
 
-static inline void put_number(struct buffer *buffer, uint64_t value)
+static inline uint8_t *write_number(uint8_t *out, uint64_t value)
 {
-    uint8_t *out = buffer_extend(buffer, MAX_NUMBER_BYTES);
     for (; value >= 0x80; value >>= 7)
         *out++ = (uint8_t)(value | 0x80);
-    *out++ = (uint8_t)value;
-    buffer->size = (size_t)(out - buffer->data);
+    *out = (uint8_t)value;
+    return out + 1;
+}
+
+static inline void put_number(struct buffer *buffer, uint64_t value)
+{
+    uint8_t *end = write_number(buffer_extend(buffer, MAX_NUMBER_BYTES), value);
+    buffer->size = (size_t)(end - buffer->data);
 }
 
 static inline void put_signed(struct buffer *buffer, uint64_t value)
