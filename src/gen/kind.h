@@ -4,11 +4,12 @@
 #include "base/numbers.h"
 #include "gen/emit.h"
 #include "gen/parameter.h"
+#include "trace/bounds.h"
 
 #define MAX_FOOTPRINT (UINT64_C(256) << 30)
 #define MAX_COUNT UINT64_C(10000000000)
 
-enum { MAX_BLOCK_THREADS = 1024, MAX_BLOCKS = INT32_MAX, MAX_DIMENSION = 1 << 20 };
+enum { MAX_BLOCKS = INT32_MAX, MAX_DIMENSION = 1 << 20 };
 
 /* Parameters that several kinds share. */
 #define BLOCK_PARAMETER(fallback)                                                                  \
