@@ -1,1 +1,9 @@
-#include "config/config.h"
+/* Places take turns. */
+#include "cache/hash.h"
+
+uint32_t hash_linear(uint32_t low, uint64_t high, struct divisor count)
+{
+    (void)high;
+    (void)count;
+    return low;
+}

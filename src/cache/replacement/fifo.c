@@ -1,1 +1,17 @@
-#include "config/config.h"
+/* Evicts the line that was filled longest ago. */
+#include "cache/age_list.h"
+
+static void keep_age(const struct replacement_set *set, uint32_t way, uint32_t pc)
+{
+    (void)set;
+    (void)way;
+    (void)pc;
+}
+
+const struct replacement_policy replacement_fifo = {
+    .set_bytes = sizeof(struct age_list),
+    .way_bytes = sizeof(struct age_link),
+    .hit = keep_age,
+    .fill = age_list_renew,
+    .victim = age_list_oldest,
+};

@@ -1,1 +1,11 @@
-#include "config/config.h"
+/* Hands requests to their banks in the order of arrival. */
+#include "dram/scheduler.h"
+
+static uint32_t *pick(const struct pool *requests, uint32_t *first, uint64_t open_row)
+{
+    (void)requests;
+    (void)open_row;
+    return first;
+}
+
+const struct dram_scheduler dram_scheduler_fifo = {.keeps_order = true, .pick = pick};

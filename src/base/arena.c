@@ -1,0 +1,39 @@
+#include "base/arena.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <sys/mman.h>
+
+enum { HOST_LINE = 64, LEAST_MAPPING = 64 << 20 };
+
+struct mapping {
+    void *start;
+    size_t size;
+};
+
+void *arena_take(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes = round_up(max_of(count * size, 1), HOST_LINE);
+    if (bytes > (size_t)(arena->end - arena->next)) {
+        size_t length = max_of(bytes, LEAST_MAPPING);
+        uint8_t *start = mmap(NULL, length, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (start == MAP_FAILED)
+            panic("out of memory");
+        *BUFFER_PUSH(&arena->mappings, struct mapping) = (struct mapping){start, length};
+        arena->next = start;
+        arena->end = start + length;
+    }
+    arena->next += bytes;
+    return arena->next - bytes;
+}
+
+void arena_free(struct arena *arena)
+{
+    const struct mapping *mappings = BUFFER_ITEMS(&arena->mappings, struct mapping);
+    for (size_t i = 0; i < BUFFER_COUNT(&arena->mappings, struct mapping); i++)
+        munmap(mappings[i].start, mappings[i].size);
+    buffer_free(&arena->mappings);
+    *arena = (struct arena){0};
+}

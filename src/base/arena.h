@@ -1,0 +1,14 @@
+/* Zeroed tables that live as long as the model. Pages cost nothing until they are touched. */
+#pragma once
+
+#include "base/memory.h"
+
+/* All zeros is an empty arena. */
+struct arena {
+    uint8_t *next, *end;
+    struct buffer mappings;
+};
+
+/* Aligned to a cache line of the host. */
+void *arena_take(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+void arena_free(struct arena *arena);

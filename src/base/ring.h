@@ -1,0 +1,48 @@
+/* A first-in first-out queue of equal items. It grows to the most it has held; zeros are empty. */
+#pragma once
+
+#include "base/numbers.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct ring {
+    uint8_t *items;
+    uint32_t head, tail; /* count up for ever; the capacity is a power of two */
+    uint32_t capacity;
+};
+
+void ring_grow(struct ring *ring, size_t item_size);
+void ring_free(struct ring *ring);
+
+static inline uint32_t ring_count(const struct ring *ring)
+{
+    return ring->tail - ring->head;
+}
+
+static inline bool ring_is_empty(const struct ring *ring)
+{
+    return ring->tail == ring->head;
+}
+
+static inline void *ring_item(const struct ring *ring, uint32_t position, size_t item_size)
+{
+    return ring->items + (size_t)(position & (ring->capacity - 1)) * item_size;
+}
+
+static inline void *ring_push(struct ring *ring, size_t item_size)
+{
+    if (UNLIKELY(ring_count(ring) == ring->capacity))
+        ring_grow(ring, item_size);
+    return ring_item(ring, ring->tail++, item_size);
+}
+
+static inline void ring_pop(struct ring *ring)
+{
+    ring->head++;
+}
+
+#define RING_PUSH(ring, type) ((type *)ring_push(ring, sizeof(type)))
+#define RING_FRONT(ring, type) ((type *)ring_item(ring, (ring)->head, sizeof(type)))
+/* The `time` field of the first item, or NEVER. */
+#define RING_NEXT_TIME(ring, type) (ring_is_empty(ring) ? NEVER : RING_FRONT(ring, type)->time)

@@ -1,0 +1,86 @@
+/* The request and reply crossbars, and the links between parts of the GPU. A sender's port puts out
+ * a flit a cycle, the flight takes a fixed time, and the receiver's port takes in a flit a cycle. */
+#pragma once
+
+#include "base/error.h"
+#include "noc/inbox.h"
+
+/* Ports are numbered clusters first, then L2 slices. */
+struct network_spec {
+    uint32_t cluster_count, port_count;
+    uint64_t latency, link_latency; /* network cycles */
+    uint16_t flits[MAX_LINE_SECTORS + 1]; /* of a packet with that many sectors of data */
+    uint32_t header_bytes;
+    uint64_t link_bytes_per_cycle, slices_per_link;
+};
+
+/* Where packets for a port go: its inbox, or the mail for the rank that owns it. */
+struct route {
+    struct inbox *inbox;
+    struct buffer *mail;
+};
+
+/* One rank's view of the network. */
+struct network {
+    struct network_spec spec;
+    struct route *routes;
+    uint64_t window_end; /* network cycle */
+    uint64_t earliest_mailed; /* of the packets put in the mail in this window */
+    uint64_t flits_mailed;
+    struct inbox_sorter sorter;
+};
+
+/* When each direction of a port is next free, in network cycles. */
+struct port {
+    uint64_t sending_until, receiving_until;
+};
+
+void network_init(struct network *network, const struct config *config);
+void network_free(struct network *network);
+/* The longest window, in core cycles, in which nothing sent can arrive. */
+uint64_t network_lookahead(const struct network *network, const struct config *config);
+/* Delivers packets that other ranks mailed. */
+void network_deliver(struct network *network, const struct buffer *mail);
+
+static inline void network_carry(struct network *network, const struct packet *packet)
+{
+    if (UNLIKELY(packet->time < network->window_end))
+        panic("a packet from port %u to port %u would arrive inside the current window",
+              packet->source, packet->destination);
+    const struct route *route = &network->routes[packet->destination];
+    if (route->inbox) {
+        *inbox_add(route->inbox, packet->time) = *packet;
+    } else {
+        *BUFFER_PUSH(route->mail, struct packet) = *packet;
+        network->earliest_mailed = min_of(network->earliest_mailed, packet->time);
+        network->flits_mailed += packet->flits;
+    }
+}
+
+/* Sends across a crossbar, no earlier than network cycle `ready`. */
+static inline void network_send(struct network *network, struct port *port, struct packet *packet,
+                                unsigned data_sectors, uint64_t ready)
+{
+    uint64_t start = max_of(ready, port->sending_until);
+    packet->flits = network->spec.flits[data_sectors];
+    port->sending_until = start + packet->flits;
+    packet->time = start + network->spec.latency;
+    network_carry(network, packet);
+}
+
+/* The network cycle at which a packet's last flit is through the receiver's port. */
+static inline uint64_t port_receive(struct port *port, const struct packet *packet)
+{
+    port->receiving_until = max_of(packet->time, port->receiving_until) + packet->flits;
+    return port->receiving_until - 1;
+}
+
+/* A slice's share of the link out of its part of the GPU. */
+struct link_lane {
+    uint64_t busy_until; /* network cycle */
+    uint64_t spent;      /* of that cycle's bytes, times the slices that share the link */
+};
+
+/* Sends to a slice in another part, and returns the bytes that took. */
+uint32_t network_send_far(struct network *network, struct link_lane *lane, struct packet *packet,
+                          unsigned data_sectors, uint64_t ready);

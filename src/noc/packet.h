@@ -1,0 +1,47 @@
+/* What crosses the network. One cache line of the host, and plain data, as it travels between ranks. */
+#pragma once
+
+#include "cache/cache.h"
+
+enum packet_kind { PACKET_READ, PACKET_WRITE, PACKET_ATOMIC, PACKET_REDUCE, PACKET_REPLY };
+
+/* What happened to a request at the L2, in the low bits of core cycles. */
+struct reply_times {
+    uint32_t arrived, looked_up, replied;
+    uint32_t dram_queue_cycles, dram_cycles;
+};
+
+struct packet {
+    uint64_t time;    /* in flight: the network cycle at which its head arrives */
+    uint64_t address; /* of the granule */
+    uint64_t id;      /* of the SM's access that it serves */
+    uint32_t token;   /* the requester's, returned in the reply */
+    uint16_t source, destination; /* ports */
+    uint16_t launch;              /* the slot of its kernel */
+    uint16_t sm, flits;
+    uint8_t warp;
+    uint8_t kind;
+    uint8_t sectors; /* counted from `address` */
+    uint8_t space;
+    uint8_t wanted;  /* of `sectors`, those that an SM asked for; a slice may fetch more */
+    uint8_t outcome; /* a reply's, at the L2 */
+    union {
+        struct {
+            uint32_t bytes[GRANULE_SECTORS]; /* a write's, in each sector */
+            uint32_t pc;
+        };
+        struct reply_times times;
+    };
+};
+
+_Static_assert(sizeof(struct packet) == 64, "a packet is one cache line");
+
+static inline unsigned request_data_sectors(enum packet_kind kind, uint8_t sectors)
+{
+    return kind == PACKET_READ ? 0 : count_bits(sectors);
+}
+
+static inline unsigned reply_data_sectors(enum packet_kind kind, uint8_t sectors)
+{
+    return kind == PACKET_READ || kind == PACKET_ATOMIC ? count_bits(sectors) : 0;
+}
