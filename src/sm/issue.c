@@ -1,0 +1,153 @@
+/* The SM's cycle: wake warps, let each sub-core issue, and find the next cycle with work. */
+#include "sm/execute.h"
+#include "sm/l1.h"
+#include "sm/warp.h"
+
+static inline void wake_warps(struct sm *sm)
+{
+    struct sm_state *state = &sm->state;
+    unsigned slot = state->now % WHEEL_CYCLES;
+    uint64_t woken = state->wheel[slot];
+    state->wheel[slot] = 0;
+    state->wheel_slots &= ~bit_at(slot);
+    if (UNLIKELY(woken & state->far_sleepers)) {
+        uint64_t far = woken & state->far_sleepers;
+        state->far_sleepers &= ~far;
+        FOR_EACH_BIT (index, far) {
+            uint64_t until = stamp_cycle(sm->warps[index].state.ready);
+            if (until > state->now) {
+                woken &= ~bit_at((unsigned)index);
+                warps_sleep(state, bit_at((unsigned)index), until);
+            }
+        }
+    }
+    state->ready |= woken;
+}
+
+/* The silence before an issue is the wait for its operands, and then for its pipe. */
+static inline void count_silence(struct sub_core *sub_core, const struct warp *warp, uint64_t now)
+{
+    uint64_t since = sub_core->next_slot;
+    sub_core->next_slot = now + 1;
+    if (since == now)
+        return;
+    uint64_t had_operands = max_of(stamp_cycle(warp->state.ready), since);
+    charge_stall(warp, stamp_reason(warp->state.ready), had_operands - since);
+    charge_stall(warp, stamp_reason(sub_core->pipe_free[warp->next->pipe]), now - had_operands);
+}
+
+static inline void issue(struct sm *sm, struct sub_core *sub_core, unsigned index, uint64_t now)
+{
+    struct warp *warp = &sm->warps[index];
+    const struct decoded *decoded = warp->next;
+    uint32_t mask = warp->cursor.step->mask;
+    uint64_t *counters = instruction_counters(warp, decoded->index);
+    counters[INSTRUCTION_ISSUED]++;
+    counters[INSTRUCTION_THREADS] += count_bits(mask);
+    warp->counters[SM_WARP_INSTRUCTIONS]++;
+    warp->counters[SM_THREAD_INSTRUCTIONS] += count_bits(mask);
+
+    uint64_t issued = stamp(now, 0), result = issued + decoded->result_delay;
+    sm->state.ready &= ~bit_at(index);
+    sm->state.wants[decoded->pipe] &= ~bit_at(index);
+    sub_core->scheduler.last = index;
+    sub_core->pipe_free[decoded->pipe] = issued + decoded->pipe_delay;
+    sm->scoreboard[decoded->result][index] = result;
+    warp->state.drained = max_of(warp->state.drained, result);
+    warp->state.earliest = issued + decoded->next_delay;
+    if (decoded->is_plain) {
+        warp->cursor.step++;
+        warp_advance(sm, index);
+    } else {
+        execute(sm, sub_core, index, mask);
+    }
+}
+
+/* A warp whose next instruction needs nothing from the first, and another pipe, issues it too. */
+static bool issue_second(struct sm *sm, struct sub_core *sub_core, unsigned index, uint64_t now)
+{
+    struct sm_state *state = &sm->state;
+    const struct warp *warp = &sm->warps[index];
+    uint64_t *next_cycle = &state->wheel[(now + 1) % WHEEL_CYCLES];
+    if (!(*next_cycle & ~state->far_sleepers & bit_at(index)) ||
+        stamp_cycle(sub_core->pipe_free[warp->next->pipe]) > now)
+        return false;
+    for (unsigned i = 0; i <= MAX_SOURCES; i++)
+        if (stamp_cycle(sm->scoreboard[warp->next->awaited[i]][index]) > now)
+            return false;
+    *next_cycle &= ~bit_at(index);
+    warp->counters[SM_DUAL_ISSUES]++;
+    issue(sm, sub_core, index, now);
+    return true;
+}
+
+/* All the sub-core's ready warps that need a busy pipe sleep until it is free. */
+static inline void await_pipe(struct sm_state *state, const struct sub_core *sub_core, unsigned pipe)
+{
+    uint64_t waiting = state->ready & state->wants[pipe] & sub_core->warps;
+    state->ready &= ~waiting;
+    if (UNLIKELY(sub_core->pipe_free[pipe] >= STAMP_UNKNOWN))
+        state->awaiting_lsu |= waiting;
+    else
+        warps_sleep(state, waiting, stamp_cycle(sub_core->pipe_free[pipe]));
+}
+
+/* Returns the instructions issued. */
+static inline unsigned run_sub_core(struct sm *sm, const struct sm_spec *spec,
+                                    struct sub_core *sub_core, uint64_t now)
+{
+    struct sm_state *state = &sm->state;
+    for (uint64_t ready; (ready = state->ready & sub_core->warps);) {
+        unsigned index = spec->scheduler(ready, &state->view, &sub_core->scheduler);
+        const struct decoded *decoded = sm->warps[index].next;
+        if (stamp_cycle(sub_core->pipe_free[decoded->pipe]) > now) {
+            await_pipe(state, sub_core, decoded->pipe);
+            continue;
+        }
+        count_silence(sub_core, &sm->warps[index], now);
+        issue(sm, sub_core, index, now);
+        return 1 + (UNLIKELY(spec->dual_issues) && decoded->is_plain &&
+                    issue_second(sm, sub_core, index, now));
+    }
+    return 0;
+}
+
+static void take_arrivals(struct sm *sm)
+{
+    l1_take_replies(sm);
+    sm_take_blocks(sm);
+    sm->state.next_arrival = min_of(RING_NEXT_TIME(&sm->replies, struct packet),
+                                    RING_NEXT_TIME(&sm->starts, struct block_start));
+}
+
+static inline uint64_t next_event(const struct sm_state *state)
+{
+    uint64_t next = state->now + 1;
+    if (state->ready)
+        return next;
+    uint64_t memory = min_of(state->next_arrival, state->next_lookup);
+    unsigned turn = next % WHEEL_CYCLES;
+    uint64_t slots = state->wheel_slots >> turn | state->wheel_slots << (-turn % WHEEL_CYCLES);
+    return slots ? min_of(memory, next + lowest_bit(slots)) : memory;
+}
+
+void sm_run(struct sm *sm, uint64_t end)
+{
+    const struct sm_spec *spec = &sm->commons->spec;
+    struct timeline *timeline = &sm->commons->tally->timeline;
+    struct sm_state *state = &sm->state;
+    uint64_t now = state->next_event;
+    for (; now < end; now = next_event(state)) {
+        state->now = now;
+        if (now >= state->next_arrival)
+            take_arrivals(sm);
+        wake_warps(sm);
+        unsigned issued = 0;
+        for (unsigned i = 0; i < spec->sub_cores.value; i++)
+            issued += run_sub_core(sm, spec, &state->sub_cores[i], now);
+        timeline_at(timeline, now)[TIMELINE_WARP_INSTRUCTIONS] += issued;
+        if (now >= state->next_lookup)
+            l1_look_up(sm);
+    }
+    state->next_event = now;
+}

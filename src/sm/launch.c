@@ -1,0 +1,123 @@
+#include "sm/launch.h"
+
+#include "base/memory.h"
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+struct unit_timing {
+    uint64_t latency, interval, pipe;
+};
+
+static struct unit_timing unit_timing(const struct config *config,
+                                      const struct trace_instruction *instruction)
+{
+    const struct unit_timing units[UNIT_COUNT] = {
+#define X(NAME, name, what) {config->name##_latency, config->name##_interval, config->name##_pipe},
+        UNITS(X)
+#undef X
+            [UNIT_LOAD_STORE] = {1, 1,
+                                 instruction->space == SPACE_SHARED ? PIPE_SHARED_MEMORY : PIPE_L1},
+    };
+    struct unit_timing timing = units[instruction->unit];
+    if (instruction->unit == UNIT_TENSOR && instruction->tensor_work &&
+        config->tensor_macs_per_cycle) {
+        uint64_t interval =
+            divide_up(instruction->tensor_work * config->sm_sub_cores, config->tensor_macs_per_cycle);
+        timing.latency += interval - timing.interval;
+        timing.interval = interval;
+    }
+    return timing;
+}
+
+/* Cycles for which the busiest register bank delivers the instruction's operands. */
+static uint64_t operand_cycles(const struct config *config,
+                               const struct trace_instruction *instruction)
+{
+    uint64_t most = 1;
+    for (unsigned i = 0; i < MAX_SOURCES; i++) {
+        uint64_t in_bank = 0;
+        for (unsigned j = 0; j < MAX_SOURCES; j++) {
+            unsigned other = instruction->sources[j];
+            bool is_read = other != NO_REGISTER && other < FIRST_UNIFORM_REGISTER;
+            for (unsigned earlier = 0; earlier < j; earlier++)
+                is_read &= instruction->sources[earlier] != other;
+            in_bank += is_read && other % config->sm_register_banks ==
+                                      instruction->sources[i] % config->sm_register_banks;
+        }
+        most = max_of(most, in_bank);
+    }
+    return divide_up(most, config->sm_register_bank_reads);
+}
+
+static uint16_t row_of(unsigned name, unsigned row_without)
+{
+    return (uint16_t)(name == NO_REGISTER ? row_without : name + ROW_DISCARD);
+}
+
+static struct decoded decode(const struct config *config,
+                             const struct trace_instruction *instruction)
+{
+    struct unit_timing timing = unit_timing(config, instruction);
+    uint64_t operands = operand_cycles(config, instruction);
+    bool is_jump = instruction->unit == UNIT_BRANCH && instruction->action == ACTION_COMPUTE;
+    struct decoded decoded = {
+        .awaited[MAX_SOURCES] = row_of(instruction->destination, ROW_NONE),
+        .result = row_of(instruction->destination, ROW_DISCARD),
+        .pipe = (uint8_t)timing.pipe,
+        .is_plain = instruction->action == ACTION_COMPUTE && !instruction->has_addresses &&
+                    !instruction->has_value && !instruction->has_transfer,
+        .result_delay = (uint32_t)stamp(timing.latency + operands - 1,
+                                        instruction->unit == UNIT_TEXTURE ? STALL_MEMORY
+                                                                          : STALL_DEPENDENCY),
+        .pipe_delay = (uint32_t)(operands > timing.interval ? stamp(operands, STALL_REGISTER_BANKS)
+                                                            : stamp(timing.interval, STALL_PIPE)),
+        .next_delay = (uint32_t)stamp(is_jump ? config->sm_branch_stall : 1, STALL_FETCH),
+    };
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        decoded.awaited[i] = row_of(instruction->sources[i], ROW_NONE);
+    return decoded;
+}
+
+struct launch *launch_new(const struct config *config, struct kernel_record *record, uint16_t slot)
+{
+    struct launch *launch = allocate(1, sizeof *launch);
+    *launch = (struct launch){
+        .slot = slot,
+        .kernel_index = record->facts.kernel,
+        .kernel = record->kernel,
+        .instructions = record->program.instructions,
+        .code = allocate(record->program.count, sizeof(struct decoded)),
+        .instruction_counters = record->sheets[SHEET_INSTRUCTION],
+    };
+    for (uint32_t i = 0; i < record->program.count; i++) {
+        launch->code[i] = decode(config, &launch->instructions[i]);
+        launch->code[i].index = i;
+    }
+    return launch;
+}
+
+void launch_free(struct launch *launch)
+{
+    free(launch->code);
+    free(launch);
+}
+
+void launch_count_work(const struct launch *launch, struct kernel_record *record)
+{
+    uint64_t *work = record->sheets[SHEET_GPU];
+    for (size_t i = 0; i < record->program.count; i++) {
+        const struct trace_instruction *instruction = &launch->instructions[i];
+        const uint64_t *counters = launch->instruction_counters + i * INSTRUCTION_COLUMNS;
+        uint64_t issued = counters[INSTRUCTION_ISSUED], threads = counters[INSTRUCTION_THREADS];
+        work[GPU_INT_INSTRUCTIONS + instruction->unit] += issued;
+        if (launch->code[i].pipe < PIPE_SHARED_MEMORY)
+            work[GPU_BUSY_int + launch->code[i].pipe] +=
+                issued * stamp_cycle(launch->code[i].pipe_delay);
+        work[GPU_UNKNOWN_INSTRUCTIONS] += instruction->is_unknown ? issued : 0;
+        work[GPU_TENSOR_FLOPS] += 2 * threads * instruction->tensor_macs / WARP_LANES;
+        work[instruction->unit == UNIT_FP64   ? GPU_FP64_FLOPS
+             : instruction->unit == UNIT_FP16 ? GPU_FP16_FLOPS
+                                              : GPU_FP32_FLOPS] += threads * instruction->lane_flops;
+    }
+}

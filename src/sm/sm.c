@@ -1,0 +1,169 @@
+/* An SM's life outside its cycle: set-up, checkpoints, and what comes to it from outside. */
+#include "sm/sm.h"
+
+#include "sm/lsu.h"
+
+#include <inttypes.h>
+
+struct sm_spec sm_spec_of(const struct config *config)
+{
+#define X(name) schedule_##name,
+    static warp_scheduler *const schedulers[] = {WARP_SCHEDULERS(X)};
+#undef X
+    uint32_t granule_bytes = granule_bytes_of(config);
+    return (struct sm_spec){
+        .config = config,
+        .scheduler = schedulers[config->sm_scheduler],
+        .sub_cores = divisor_of(config->sm_sub_cores),
+        .dual_issues = config->sm_issue_width > 1,
+        .granule_bytes = granule_bytes,
+        .l1.sets = divisor_of(config->l1_sets),
+        .l1.ways = l1_ways_beside(config, 0),
+        .l1.line_bytes = (uint32_t)config->l1_line,
+        .l1.fetch_bytes = config->l1_sectored ? SECTOR_BYTES : granule_bytes,
+        .l1.mshrs = (uint32_t)config->l1_mshrs,
+        .l1.merges = (uint32_t)config->l1_mshr_merges,
+        .l1.hash = address_hash_at(config->l1_hash),
+        .l1.replacement = replacement_policy_at(config->l1_replacement),
+        .l1_banks = divisor_of(config->l1_banks),
+        .map = address_map_of(config),
+        .to_noc = clock_ratio(config->clock_core, config->clock_noc),
+        .from_noc = clock_ratio(config->clock_noc, config->clock_core),
+    };
+}
+
+uint32_t l1_ways_beside(const struct config *config, uint64_t carveout)
+{
+    return (uint32_t)max_of((config->l1_size - carveout) / (config->l1_sets * config->l1_line), 1);
+}
+
+void sm_init(struct sm *sm, struct sm_commons *commons, uint32_t index, struct port *port,
+             struct arena *arena)
+{
+    const struct config *config = commons->spec.config;
+    uint64_t cluster = index / config->sm_per_cluster;
+    sm->commons = commons;
+    sm->index = index;
+    sm->port_index = (uint16_t)cluster;
+    /* Parts take turns, so that a small grid is spread over all of them. */
+    sm->chip = (uint16_t)(cluster % config->chip_count);
+    sm->port = port;
+    sm->warps = arena_take(arena, MAX_WARPS, sizeof *sm->warps);
+    sm->scoreboard = arena_take(arena, SCOREBOARD_ROWS, sizeof *sm->scoreboard);
+    sm->copies = arena_take(arena, MAX_WARPS, sizeof *sm->copies);
+    sm->blocks = arena_take(arena, MAX_WARPS, sizeof *sm->blocks);
+    cache_init(&sm->l1, &commons->spec.l1, arena);
+    sm->state.next_event = sm->state.next_arrival = sm->state.next_lookup = NEVER;
+    sm->state.view.active_warps = (uint32_t)config->sm_active_warps;
+    for (unsigned warp = 0; warp < MAX_WARPS; warp++)
+        sm->state.sub_cores[divide(warp, commons->spec.sub_cores).remainder].warps |= bit_at(warp);
+}
+
+void sm_free(struct sm *sm)
+{
+    FOR_EACH_BIT (warp, sm->state.issuing)
+        cursor_close(&sm->warps[warp].cursor);
+    ring_free(&sm->starts);
+    ring_free(&sm->replies);
+    ring_free(&sm->l1_queue);
+    pool_free(&sm->memory_instructions);
+    pool_free(&sm->accesses);
+    cache_free(&sm->l1);
+}
+
+/* A warp's pointers are saved as its place in the trace. */
+static bool archive_warp(struct sm *sm, unsigned index, struct archive *archive, struct error *error)
+{
+    struct warp *warp = &sm->warps[index];
+    ARCHIVE(archive, warp->state);
+    if (!(sm->state.issuing & bit_at(index))) {
+        cursor_close(&warp->cursor);
+        return true;
+    }
+    bool is_restoring = archive_is_restoring(archive);
+    uint64_t position = is_restoring ? 0 : cursor_position(&warp->cursor);
+    uint32_t instruction = is_restoring ? 0 : warp->next->index;
+    ARCHIVE(archive, position);
+    ARCHIVE(archive, instruction);
+    warp->next = &warp->launch->code[instruction];
+    return !is_restoring || cursor_seek(&warp->cursor, position, error);
+}
+
+static bool reopen_block(struct sm *sm, const struct block *block, struct error *error)
+{
+    struct warp_cursor cursors[MAX_WARPS], *cursor = cursors;
+    const struct launch *launch = sm->commons->launches[block->launch];
+    if (!cursors_open_block(sm->commons->trace, launch->kernel_index, block->index, cursors, error))
+        return false;
+    FOR_EACH_BIT (index, block->warps)
+        sm->warps[index] = (struct warp){
+            .launch = launch,
+            .counters = TALLY_ROW(sm->commons->tally, block->launch, SM, sm->index),
+            .cursor = *cursor++,
+        };
+    return true;
+}
+
+bool sm_archive(struct sm *sm, struct archive *archive, struct error *error)
+{
+    ARCHIVE(archive, sm->state);
+    archive_table(archive, sm->scoreboard, SCOREBOARD_ROWS * sizeof *sm->scoreboard);
+    archive_table(archive, sm->copies, MAX_WARPS * sizeof *sm->copies);
+    archive_ring(archive, &sm->starts, sizeof(struct block_start));
+    archive_ring(archive, &sm->replies, sizeof(struct packet));
+    archive_ring(archive, &sm->l1_queue, sizeof(struct queued_access));
+    archive_pool(archive, &sm->memory_instructions, sizeof(struct memory_instruction));
+    archive_pool(archive, &sm->accesses, sizeof(struct access));
+    cache_archive(&sm->l1, archive);
+    FOR_EACH_BIT (slot, sm->state.blocks) {
+        ARCHIVE(archive, sm->blocks[slot]);
+        if (archive_is_restoring(archive) && !reopen_block(sm, &sm->blocks[slot], error))
+            return false;
+        FOR_EACH_BIT (index, sm->blocks[slot].warps)
+            if (!archive_warp(sm, (unsigned)index, archive, error))
+                return false;
+    }
+    return true;
+}
+
+static void expect_arrival(struct sm *sm, uint64_t time)
+{
+    sm->state.next_arrival = min_of(sm->state.next_arrival, time);
+    sm->state.next_event = min_of(sm->state.next_event, time);
+}
+
+void sm_start_block(struct sm *sm, const struct block_start *start)
+{
+    *RING_PUSH(&sm->starts, struct block_start) = *start;
+    expect_arrival(sm, start->time);
+}
+
+void sm_receive(struct sm *sm, const struct packet *reply, uint64_t time)
+{
+    struct packet *queued = RING_PUSH(&sm->replies, struct packet);
+    *queued = *reply;
+    queued->time = time;
+    expect_arrival(sm, time);
+}
+
+bool sm_describe_hang(const struct sm *sm, struct error *error)
+{
+    if (!sm->state.issuing)
+        return false;
+    unsigned index = lowest_bit(sm->state.held ? sm->state.held : sm->state.issuing);
+    const struct warp *warp = &sm->warps[index];
+    const struct block *block = &sm->blocks[warp->state.block];
+    const struct trace_kernel *kernel = warp->launch->kernel;
+    const struct trace_instruction *instruction = &warp->launch->instructions[warp->next->index];
+    bad_input(error,
+              "deadlock detected in kernel %" PRIu64 " (%.200s): block (%" PRIu64 ",%" PRIu64
+              ",%" PRIu64 ") warp %u waits for ever at %s, PC 0x%x",
+              kernel->id, kernel->name, block->index % kernel->grid[0],
+              block->index / kernel->grid[0] % kernel->grid[1],
+              block->index / kernel->grid[0] / kernel->grid[1],
+              count_bits(block->warps & (bit_at(index) - 1)), instruction->opcode, instruction->pc);
+    if (warp->state.hold == HOLD_BARRIER)
+        bad_input(error, "%s, for barrier %u, which only %u warps have reached", error->message,
+                  warp->state.barrier, block->arrivals[warp->state.barrier]);
+    return true;
+}

@@ -1,0 +1,102 @@
+#include "sm/synchronise.h"
+
+#include "sm/warp.h"
+
+static void release_if_complete(struct sm *sm, struct block *block, unsigned barrier)
+{
+    unsigned expected = block->expected[barrier];
+    if (!block->arrivals[barrier] ||
+        block->arrivals[barrier] < (expected ? expected : count_bits(block->warps & sm->state.issuing)))
+        return;
+    block->arrivals[barrier] = 0;
+    uint64_t waiting = 0;
+    FOR_EACH_BIT (index, block->warps & sm->state.held) {
+        const struct warp_state *warp = &sm->warps[index].state;
+        if (warp->hold == HOLD_BARRIER && warp->barrier == barrier)
+            waiting |= bit_at((unsigned)index);
+    }
+    uint64_t resume = sm->state.now + sm->commons->spec.config->sm_barrier_latency;
+    FOR_EACH_BIT (index, waiting)
+        warp_release(sm, (unsigned)index, stamp(resume, STALL_BARRIER));
+}
+
+void barrier_arrive(struct sm *sm, unsigned warp, unsigned barrier, uint64_t threads, bool waits)
+{
+    struct block *block = &sm->blocks[sm->warps[warp].state.block];
+    uint64_t expected = divide_up(threads, WARP_LANES);
+    barrier %= NAMED_BARRIERS;
+    block->expected[barrier] = expected < count_bits(block->warps) ? (uint8_t)expected : 0;
+    block->arrivals[barrier]++;
+    if (waits) {
+        sm->warps[warp].state.barrier = (uint8_t)barrier;
+        warp_hold(sm, warp, HOLD_BARRIER);
+    }
+    release_if_complete(sm, block, barrier);
+    if (!waits)
+        warp_advance(sm, warp);
+}
+
+void barriers_excuse_warp(struct sm *sm, unsigned warp)
+{
+    struct block *block = &sm->blocks[sm->warps[warp].state.block];
+    for (unsigned barrier = 0; (block->warps & sm->state.held) && barrier < NAMED_BARRIERS; barrier++)
+        release_if_complete(sm, block, barrier);
+}
+
+void fence_begin(struct sm *sm, unsigned warp)
+{
+    warp_hold(sm, warp, HOLD_FENCE);
+    hold_reconsider(sm, warp);
+}
+
+uint8_t copy_begin(struct sm *sm, unsigned warp)
+{
+    struct copy_groups *copies = &sm->copies[warp];
+    copies->unfinished[copies->open % COPY_GROUPS]++;
+    return copies->open % COPY_GROUPS;
+}
+
+void copy_end(struct sm *sm, unsigned warp, unsigned group, uint64_t done)
+{
+    sm->copies[warp].unfinished[group]--;
+    sm->copies[warp].done = max_of(sm->copies[warp].done, done);
+}
+
+void copies_commit(struct sm *sm, unsigned warp)
+{
+    sm->copies[warp].open++;
+    copies_await(sm, warp, COPY_GROUPS - 1);
+}
+
+void copies_await(struct sm *sm, unsigned warp, uint64_t allowed_groups)
+{
+    sm->warps[warp].state.allowed_groups = (uint8_t)min_of(allowed_groups, COPY_GROUPS - 1);
+    warp_hold(sm, warp, HOLD_COPIES);
+    hold_reconsider(sm, warp);
+}
+
+static void reconsider_copies(struct sm *sm, unsigned warp)
+{
+    struct copy_groups *copies = &sm->copies[warp];
+    bool has_waited = false;
+    while (copies->open - copies->oldest > sm->warps[warp].state.allowed_groups) {
+        if (copies->unfinished[copies->oldest % COPY_GROUPS])
+            return;
+        copies->oldest++;
+        has_waited = true;
+    }
+    warp_release(sm, warp, stamp(max_of(has_waited ? copies->done : 0, sm->state.now + 1), STALL_MEMORY));
+}
+
+void hold_reconsider(struct sm *sm, unsigned warp)
+{
+    const struct warp_state *state = &sm->warps[warp].state;
+    if (state->hold == HOLD_COPIES) {
+        reconsider_copies(sm, warp);
+    } else if (state->hold == HOLD_FENCE && !state->accesses) {
+        if (sm->commons->spec.config->sm_fence_empties_l1)
+            cache_empty(&sm->l1, true);
+        uint64_t resume = max_of(stamp_cycle(state->drained), sm->state.now + 1);
+        warp_release(sm, warp, stamp(resume, STALL_FENCE));
+    }
+}

@@ -1,0 +1,85 @@
+/* Moves a warp from one instruction to the next, and puts it to sleep until that can issue. */
+#pragma once
+
+#include "sm/sm.h"
+
+static inline struct sub_core *sub_core_of(struct sm *sm, unsigned warp)
+{
+    return &sm->state.sub_cores[divide(warp, sm->commons->spec.sub_cores).remainder];
+}
+
+static inline uint64_t *instruction_counters(const struct warp *warp, uint32_t instruction)
+{
+    return warp->launch->instruction_counters + (size_t)instruction * INSTRUCTION_COLUMNS;
+}
+
+/* Charges a sub-core's silent cycles to the warp's next instruction. */
+static inline void charge_stall(const struct warp *warp, enum stall reason, uint64_t cycles)
+{
+    warp->counters[SM_STALL_DEPENDENCY + reason] += cycles;
+    instruction_counters(warp, warp->next->index)[INSTRUCTION_STALL_DEPENDENCY + reason] += cycles;
+}
+
+/* Warps that sleep longer than the wheel turns are looked at again when it has. */
+static inline void warps_sleep(struct sm_state *state, uint64_t warps, uint64_t until)
+{
+    if (UNLIKELY(until - state->now >= WHEEL_CYCLES)) {
+        until = state->now + WHEEL_CYCLES - 1;
+        state->far_sleepers |= warps;
+    }
+    state->wheel[until % WHEEL_CYCLES] |= warps;
+    state->wheel_slots |= bit_at(until % WHEEL_CYCLES);
+}
+
+static inline void warp_await_operands(struct sm *sm, unsigned index)
+{
+    struct warp *warp = &sm->warps[index];
+    uint64_t ready = warp->state.earliest;
+    for (unsigned i = 0; i <= MAX_SOURCES; i++)
+        ready = max_of(ready, sm->scoreboard[warp->next->awaited[i]][index]);
+    warp->state.ready = ready;
+    if (ready >= STAMP_UNKNOWN) {
+        sm->state.awaiting_data |= bit_at(index);
+        sm->state.view.runnable &= ~bit_at(index);
+    } else {
+        warps_sleep(&sm->state, bit_at(index), stamp_cycle(ready));
+    }
+}
+
+/* At the end of a chunk. False if the warp has no more instructions. */
+bool warp_refill(struct sm *sm, unsigned index);
+
+/* Takes up the instruction at the warp's cursor. */
+static inline void warp_advance(struct sm *sm, unsigned index)
+{
+    struct warp *warp = &sm->warps[index];
+    if (UNLIKELY(warp->cursor.step == warp->cursor.end) && !warp_refill(sm, index))
+        return;
+    warp->next = &warp->launch->code[warp->cursor.step->instruction];
+    sm->state.wants[warp->next->pipe] |= bit_at(index);
+    warp_await_operands(sm, index);
+}
+
+/* Keeps the issuing warp from its next instruction until warp_release. */
+void warp_hold(struct sm *sm, unsigned index, enum hold hold);
+void warp_release(struct sm *sm, unsigned index, uint64_t earliest);
+
+/* Sets the stamp of a register whose data was on its way. */
+void warp_deliver(struct sm *sm, unsigned index, unsigned row, uint64_t ready);
+/* Ends a warp, if it has nothing left to issue or to wait for. */
+void warp_end_if_done(struct sm *sm, unsigned index);
+
+/* Starts the blocks that are due. */
+void sm_take_blocks(struct sm *sm);
+
+/* What a warp that cannot issue is waiting for. */
+static inline enum stall warp_stall_reason(const struct sm *sm, const struct warp *warp)
+{
+    static const enum stall of_hold[] = {
+        [HOLD_BARRIER] = STALL_BARRIER, [HOLD_FENCE] = STALL_FENCE, [HOLD_COPIES] = STALL_MEMORY};
+    if (warp->state.hold != HOLD_NONE)
+        return of_hold[warp->state.hold];
+    if (stamp_cycle(warp->state.ready) >= sm->state.now)
+        return stamp_reason(warp->state.ready);
+    return warp->next->pipe >= PIPE_SHARED_MEMORY ? STALL_LSU : STALL_PIPE;
+}
