@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { HOST_LINE = 64, LEAST_MAPPING = 64 << 20 };
 
@@ -27,6 +29,21 @@ void *arena_take(struct arena *arena, size_t count, size_t size)
     }
     arena->next += bytes;
     return arena->next - bytes;
+}
+
+size_t arena_resident_bytes(const struct arena *arena)
+{
+    const struct mapping *mappings = BUFFER_ITEMS(&arena->mappings, struct mapping);
+    size_t page = (size_t)getpagesize(), resident = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&arena->mappings, struct mapping); i++) {
+        size_t pages = divide_up(mappings[i].size, page);
+        unsigned char *flags = allocate(pages, 1);
+        mincore(mappings[i].start, mappings[i].size, flags);
+        for (size_t j = 0; j < pages; j++)
+            resident += flags[j] & 1;
+        free(flags);
+    }
+    return resident * page;
 }
 
 void arena_free(struct arena *arena)

@@ -10,6 +10,7 @@ static uint32_t start_errand(struct slice *slice, struct errand *task, const str
     task->sm = cause->sm;
     task->warp = cause->warp;
     task->space = cause->space;
+    task->is_under_way = true;
     uint32_t token = POOL_TAKE(&slice->errands, struct errand);
     *POOL_AT(&slice->errands, struct errand, token) = *task;
     slice->tally->errands[cause->launch]++;
@@ -67,6 +68,7 @@ static void end_errand(struct slice *slice, uint32_t token, struct finished_erra
 {
     finished->errand = *POOL_AT(&slice->errands, struct errand, token);
     finished->sent = (uint32_t)edge_before(slice->spec->to_core, finished->errand.sent);
+    POOL_AT(&slice->errands, struct errand, token)->is_under_way = false;
     POOL_GIVE_BACK(&slice->errands, struct errand, token);
     slice->tally->errands[finished->errand.launch]--;
 }

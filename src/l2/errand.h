@@ -22,6 +22,7 @@ struct errand {
     uint16_t launch, sm;
     uint8_t warp, space, sectors;
     bool is_write;
+    bool is_under_way;
 };
 
 /* An errand that has come back, with its times in low bits of core cycles. */

@@ -79,6 +79,10 @@ void slice_archive(struct slice *slice, struct archive *archive)
     cache_archive(&slice->cache, archive);
     archive_pool(archive, &slice->held, sizeof(struct held_request));
     archive_pool(archive, &slice->errands, sizeof(struct errand));
+    for (uint32_t i = 1; archive_is_restoring(archive) && i <= slice->errands.highest; i++) {
+        const struct errand *errand = POOL_AT(&slice->errands, struct errand, i);
+        slice->tally->errands[errand->launch] += errand->is_under_way;
+    }
     footprint_archive(&slice->footprint, archive);
     if (slice->shadow)
         shadow_tags_archive(slice->shadow, archive);

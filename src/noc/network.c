@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-void network_init(struct network *network, const struct config *config)
+void network_init(struct network *network, const struct config *config, uint32_t clusters)
 {
-    uint32_t clusters = (uint32_t)divide_up(config->sm_count, config->sm_per_cluster);
     uint64_t slices = config->dram_channels * config->l2_slices_per_channel;
     /* A window is a whole number of core cycles, so no flight may be shorter than one. */
     uint64_t core_cycle = edge_after(clock_ratio(config->clock_core, config->clock_noc), 1);
@@ -20,7 +19,7 @@ void network_init(struct network *network, const struct config *config)
     for (uint64_t sectors = 0; sectors <= MAX_LINE_SECTORS; sectors++)
         spec.flits[sectors] =
             (uint16_t)divide_up(config->noc_header + sectors * SECTOR_BYTES, config->noc_flit);
-    *network = (struct network){.spec = spec, .earliest_mailed = NEVER};
+    *network = (struct network){.spec = spec};
     network->routes = allocate(spec.port_count, sizeof(struct route));
 }
 

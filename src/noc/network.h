@@ -25,8 +25,8 @@ struct network {
     struct network_spec spec;
     struct route *routes;
     uint64_t window_end; /* network cycle */
-    uint64_t earliest_mailed; /* of the packets put in the mail in this window */
-    uint64_t flits_mailed;
+    uint64_t earliest;   /* the first arrival after it that this rank knows of */
+    uint64_t packets_sent, flits_mailed;
     struct inbox_sorter sorter;
 };
 
@@ -35,7 +35,7 @@ struct port {
     uint64_t sending_until, receiving_until;
 };
 
-void network_init(struct network *network, const struct config *config);
+void network_init(struct network *network, const struct config *config, uint32_t clusters);
 void network_free(struct network *network);
 /* The longest window, in core cycles, in which nothing sent can arrive. */
 uint64_t network_lookahead(const struct network *network, const struct config *config);
@@ -47,12 +47,13 @@ static inline void network_carry(struct network *network, const struct packet *p
     if (UNLIKELY(packet->time < network->window_end))
         panic("a packet from port %u to port %u would arrive inside the current window",
               packet->source, packet->destination);
+    network->earliest = min_of(network->earliest, packet->time);
+    network->packets_sent++;
     const struct route *route = &network->routes[packet->destination];
     if (route->inbox) {
         *inbox_add(route->inbox, packet->time) = *packet;
     } else {
         *BUFFER_PUSH(route->mail, struct packet) = *packet;
-        network->earliest_mailed = min_of(network->earliest_mailed, packet->time);
         network->flits_mailed += packet->flits;
     }
 }

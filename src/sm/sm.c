@@ -32,6 +32,15 @@ struct sm_spec sm_spec_of(const struct config *config)
     };
 }
 
+void sm_commons_note_error(struct sm_commons *commons, uint64_t cycle, uint32_t sm, const struct error *error)
+{
+    uint64_t order = cycle * commons->spec.config->sm_count + sm;
+    if (order < commons->error_order) {
+        commons->error_order = order;
+        commons->error = *error;
+    }
+}
+
 uint32_t l1_ways_beside(const struct config *config, uint64_t carveout)
 {
     return (uint32_t)max_of((config->l1_size - carveout) / (config->l1_sets * config->l1_line), 1);

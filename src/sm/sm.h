@@ -143,6 +143,7 @@ struct sm {
 };
 
 struct sm_spec sm_spec_of(const struct config *config);
+void sm_commons_note_error(struct sm_commons *commons, uint64_t cycle, uint32_t sm, const struct error *error);
 /* What is left for the L1 beside so many bytes of shared memory. */
 uint32_t l1_ways_beside(const struct config *config, uint64_t carveout);
 /* The SM must be all zeros. */

@@ -8,7 +8,7 @@ static void release_if_complete(struct sm *sm, struct block *block, unsigned bar
     if (!block->arrivals[barrier] ||
         block->arrivals[barrier] < (expected ? expected : count_bits(block->warps & sm->state.issuing)))
         return;
-    block->arrivals[barrier] = 0;
+    block->arrivals[barrier] = block->expected[barrier] = 0;
     uint64_t waiting = 0;
     FOR_EACH_BIT (index, block->warps & sm->state.held) {
         const struct warp_state *warp = &sm->warps[index].state;
@@ -25,7 +25,9 @@ void barrier_arrive(struct sm *sm, unsigned warp, unsigned barrier, uint64_t thr
     struct block *block = &sm->blocks[sm->warps[warp].state.block];
     uint64_t expected = divide_up(threads, WARP_LANES);
     barrier %= NAMED_BARRIERS;
-    block->expected[barrier] = expected < count_bits(block->warps) ? (uint8_t)expected : 0;
+    /* Warps that have ended are excused, unless they may have arrived on their way out. */
+    if (expected < count_bits(block->warps) + !waits)
+        block->expected[barrier] = (uint8_t)expected;
     block->arrivals[barrier]++;
     if (waits) {
         sm->warps[warp].state.barrier = (uint8_t)barrier;

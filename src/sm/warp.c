@@ -3,21 +3,12 @@
 
 #include "sm/synchronise.h"
 
-static void note_damaged_trace(struct sm *sm, const struct error *error)
-{
-    uint64_t order = sm->state.now * sm->commons->spec.config->sm_count + sm->index;
-    if (order < sm->commons->error_order) {
-        sm->commons->error_order = order;
-        sm->commons->error = *error;
-    }
-}
-
 bool warp_refill(struct sm *sm, unsigned index)
 {
     struct warp_cursor *cursor = &sm->warps[index].cursor;
     struct error error;
     if (cursor->step && !cursor_next_chunk(cursor, &error))
-        note_damaged_trace(sm, &error);
+        sm_commons_note_error(sm->commons, sm->state.now, sm->index, &error);
     else if (cursor->step != cursor->end)
         return true;
     cursor_close(cursor);
@@ -157,7 +148,7 @@ static void start_block(struct sm *sm, const struct block_start *start)
     struct error error;
     if (!cursors_open_block(commons->trace, commons->launches[start->launch]->kernel_index,
                             start->block, cursors, &error)) {
-        note_damaged_trace(sm, &error);
+        sm_commons_note_error(sm->commons, sm->state.now, sm->index, &error);
         memset(cursors, 0, sizeof cursors);
     }
     uint64_t started = 0, interval = commons->spec.config->dispatch_warp_interval;

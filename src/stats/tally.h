@@ -6,7 +6,7 @@
 #include "stats/record.h"
 
 /* A kernel keeps its slot from its launch until its last write-back has reached DRAM. */
-enum { LAUNCH_SLOTS = 4096 };
+enum { LAUNCH_SLOTS = UINT16_MAX };
 
 struct tally {
     struct kernel_record *records[LAUNCH_SLOTS];
