@@ -144,6 +144,17 @@ void scaling_gather(struct scaling *scaling, struct comm *comm)
     buffer_free(&others);
 }
 
+void scaling_unit_costs(const struct scaling *scaling, double *costs)
+{
+    double undisturbed = 0;
+    for (unsigned i = 0; i < scaling->entry_count; i++)
+        undisturbed += !scaling->entries[i].is_disturbed;
+    memset(costs, 0, scaling->unit_count * sizeof *costs);
+    for (unsigned i = 0; i < scaling->entry_count; i++)
+        for (unsigned unit = 0; !scaling->entries[i].is_disturbed && unit < scaling->unit_count; unit++)
+            costs[unit] += scaling->entries[i].sample->unit_seconds[unit] * (double)scaling->windows / undisturbed;
+}
+
 static double slowest_rank(const struct window_sample *sample, unsigned unit_count,
                            const uint32_t *owners, unsigned ranks)
 {

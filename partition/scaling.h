@@ -41,6 +41,9 @@ void scaling_end_window(struct scaling *scaling);
 /* Collective, once, before predicting: brings all ranks' samples together on rank 0. */
 void scaling_gather(struct scaling *scaling, struct comm *comm);
 
+/* The host seconds that each unit took over the whole run, estimated from the samples. */
+void scaling_unit_costs(const struct scaling *scaling, double *costs);
+
 /* speedups[i] is for 2^i ranks. */
 void scaling_predict(const struct scaling *scaling, struct run_seconds run,
                      const struct link_costs *links, double speedups[SCALING_POINTS]);

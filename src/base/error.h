@@ -12,7 +12,7 @@ enum exit_status {
 
 struct error {
     enum exit_status status;
-    char message[4096];
+    char message[8192];
 };
 
 /* Both fill in the error and return false, for `return bad_input(error, ...)`. */

@@ -1,5 +1,6 @@
 /* Gathers what is known of the whole run, and of its hosts, and has the file written. */
 #include "base/stopwatch.h"
+#include "report/summary.h"
 #include "run/simulation.h"
 
 #include <stdlib.h>
@@ -85,6 +86,8 @@ bool write_outcome(struct simulation *simulation, const struct buffer *state, st
         outcome.prediction_count = SCALING_POINTS;
         scaling_unit_costs(simulation->scaling, costs);
         ok = results_publish(simulation->writer, &outcome, error);
+        if (ok && simulation->request->summary)
+            report_summary(simulation->request->summary, simulation->writer, &outcome, simulation->request->output);
     }
     free(costs);
     buffer_free(&reports);

@@ -1,5 +1,6 @@
 /* A run in outline: check the request, open the trace, build the GPU, run, publish. */
 #include "base/stopwatch.h"
+#include "results/reader.h"
 #include "run/signals.h"
 #include "run/simulation.h"
 
@@ -32,6 +33,22 @@ static bool open_trace(struct simulation *simulation, struct error *error)
     }
     free(output);
     return simulation->trace;
+}
+
+static bool read_costs(const char *path, struct units units, struct buffer *costs, struct error *error)
+{
+    struct results *earlier = results_open(path, error);
+    if (!earlier)
+        return false;
+    const struct run_outcome *outcome = &earlier->outcome;
+    bool fits = outcome->cluster_count == units.clusters && outcome->partition_count == units.partitions;
+    if (fits)
+        buffer_append(costs, outcome->costs, (units.clusters + units.partitions) * sizeof(double));
+    else
+        bad_input(error, "%s: its costs are for %u SM clusters and %u channels, but this GPU has %u and %u",
+                  path, outcome->cluster_count, outcome->partition_count, units.clusters, units.partitions);
+    results_free(earlier);
+    return fits;
 }
 
 static bool map_units(struct simulation *simulation, struct error *error)

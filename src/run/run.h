@@ -6,6 +6,11 @@
 #include "partition/partition.h"
 #include "stats/record.h"
 
+#include <stdio.h>
+
+#define DEFAULT_OUTPUT "results.h5"
+enum { DEFAULT_CHECKPOINT_SECONDS = 600 };
+
 struct checkpoint_options {
     double interval_seconds; /* 0 for none by time */
     uint64_t at_cycle;       /* one more, at this cycle; 0 for none */
@@ -24,6 +29,7 @@ struct run_request {
     uint64_t window;        /* core cycles; 0 for the longest */
     struct checkpoint_options checkpoint;
     bool shows_progress;
+    FILE *summary; /* where rank 0 prints it, or NULL */
     /* If set, rank 0 calls it with each kernel's complete record, as kernels end. */
     void (*on_kernel)(void *context, const struct kernel_record *record);
     void *context;
