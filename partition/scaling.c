@@ -151,8 +151,10 @@ void scaling_unit_costs(const struct scaling *scaling, double *costs)
         undisturbed += !scaling->entries[i].is_disturbed;
     memset(costs, 0, scaling->unit_count * sizeof *costs);
     for (unsigned i = 0; i < scaling->entry_count; i++)
-        for (unsigned unit = 0; !scaling->entries[i].is_disturbed && unit < scaling->unit_count; unit++)
-            costs[unit] += scaling->entries[i].sample->unit_seconds[unit] * (double)scaling->windows / undisturbed;
+        for (unsigned unit = 0; !scaling->entries[i].is_disturbed && unit < scaling->unit_count;
+             unit++)
+            costs[unit] += scaling->entries[i].sample->unit_seconds[unit] *
+                           (double)scaling->windows / undisturbed;
 }
 
 static double slowest_rank(const struct window_sample *sample, unsigned unit_count,

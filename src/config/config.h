@@ -9,8 +9,7 @@ enum clock { CLOCK_CORE, CLOCK_NOC, CLOCK_L2, CLOCK_DRAM, CLOCK_COUNT };
 /* The lists behind CHOICE keys, apart from the policies, which registry.h has. */
 #define PIPES(X)                                                                                   \
     X(int)                                                                                         \
-    X(fp32) X(fp16) X(fp64) X(sfu) X(shuffle) X(tensor) X(uniform) X(branch) X(constant)           \
-        X(texture)
+    X(fp32) X(fp16) X(fp64) X(sfu) X(shuffle) X(tensor) X(uniform) X(branch) X(constant) X(texture)
 #define L1_WRITE_POLICIES(X) X(through) X(evict)
 #define L2_WRITE_POLICIES(X) X(through) X(evict) X(back)
 #define WRITE_ALLOCATIONS(X) X(none) X(lazy) X(fetch)

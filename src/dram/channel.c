@@ -87,14 +87,15 @@ static inline void apply_delays(struct channel *channel, struct bank *bank,
     }
 }
 
-/* Orders the banks by when their next command can issue; those after the last one served go first. */
+/* Orders the banks by when their next command can issue; those after the last one served go first.
+ */
 static inline uint64_t command_order(const struct channel *channel, unsigned index)
 {
     const struct bank *bank = &channel->banks[index];
     const struct channel_state *state = &channel->state;
-    uint64_t time = max_of(max_of(bank->ready[bank->command], state->now),
-                           max_of(channel->group_ready[bank->group][bank->command],
-                                  state->ready[bank->command]));
+    uint64_t time = max_of(
+        max_of(bank->ready[bank->command], state->now),
+        max_of(channel->group_ready[bank->group][bank->command], state->ready[bank->command]));
     return time << 6 | ((index - state->last_bank - 1) & 63);
 }
 
@@ -112,7 +113,8 @@ static void plan_next_command(struct channel *channel)
 static void take_next_request(struct channel *channel, unsigned index)
 {
     struct bank *bank = &channel->banks[index];
-    uint32_t *link = channel->spec->scheduler->pick(&channel->requests, &bank->first, bank->open_row);
+    uint32_t *link =
+        channel->spec->scheduler->pick(&channel->requests, &bank->first, bank->open_row);
     const struct dram_request *request = request_at(channel, *link);
     bank->current = *link;
     *link = request->next;
@@ -186,7 +188,8 @@ static void refresh(struct channel *channel)
         bank->open_row = NO_ROW;
         bank->command = DRAM_ACTIVATE;
     }
-    state->ready[DRAM_ACTIVATE] = max_of(state->ready[DRAM_ACTIVATE], start + timing->refresh_cycles);
+    state->ready[DRAM_ACTIVATE] =
+        max_of(state->ready[DRAM_ACTIVATE], start + timing->refresh_cycles);
     state->next_refresh = due + timing->refresh_interval;
     state->served_since_refresh = false;
 }
@@ -218,7 +221,8 @@ static void count_transfer(const struct channel *channel, const struct dram_requ
     counters[DRAM_READ_REQUESTS + write]++;
     counters[DRAM_READ_SECTORS + write] += request->sectors;
     counters[DRAM_ROW_HITS] += request->sectors - (unsigned)row_is_fresh;
-    counters[DRAM_BUSY_CYCLES] += (uint64_t)spec->columns[request->sectors] * spec->timing.burst_cycles;
+    counters[DRAM_BUSY_CYCLES] +=
+        (uint64_t)spec->columns[request->sectors] * spec->timing.burst_cycles;
     bank_counters(channel, request, tally)[BANK_READ_SECTORS + write] += request->sectors;
     uint64_t cycle = edge_before(spec->to_core, channel->state.now);
     timeline_at(&tally->timeline, cycle)[TIMELINE_DRAM_READ_SECTORS + write] += request->sectors;
@@ -233,10 +237,11 @@ static void transfer(struct channel *channel, struct bank *bank, struct tally *t
     apply_delays(channel, bank, bank->command, state->now, further_columns);
     count_transfer(channel, request, bank->row_is_fresh, tally);
 
-    state->last_reply =
-        max_of(state->last_reply, state->now + further_columns * timing->column_spacing[SCOPE_BANK] +
-                                      timing->data_delay[bank->command]);
-    uint64_t back = edge_after(channel->spec->to_l2, state->last_reply) + channel->spec->return_cycles;
+    state->last_reply = max_of(state->last_reply,
+                               state->now + further_columns * timing->column_spacing[SCOPE_BANK] +
+                                   timing->data_delay[bank->command]);
+    uint64_t back =
+        edge_after(channel->spec->to_l2, state->last_reply) + channel->spec->return_cycles;
     *RING_PUSH(&channel->paths[request->slice].replies, struct dram_reply) =
         (struct dram_reply){back, state->now, request->token};
     state->queued_sectors -= request->sectors;

@@ -15,7 +15,7 @@ struct channel_spec {
     uint32_t channels, slices, banks, groups;
     uint32_t queue_sectors;
     uint32_t columns[MAX_LINE_SECTORS + 1]; /* commands that move so many sectors */
-    uint32_t return_cycles; /* of the L2, from the end of the data to the slice */
+    uint32_t return_cycles;                 /* of the L2, from the end of the data to the slice */
     struct clock_ratio to_core, to_l2;
 };
 

@@ -10,8 +10,8 @@ struct dram_timing {
     /* After the first command, the second must wait this long within the scope. */
     uint32_t delay[DRAM_COMMANDS][DRAM_SCOPES][DRAM_COMMANDS];
     uint32_t burst_cycles;
-    uint32_t column_spacing[DRAM_SCOPES]; /* between the columns of one request */
-    uint32_t data_delay[DRAM_WRITE + 1];  /* from a column command to the end of its data */
+    uint32_t column_spacing[DRAM_SCOPES];      /* between the columns of one request */
+    uint32_t data_delay[DRAM_WRITE + 1];       /* from a column command to the end of its data */
     uint32_t refresh_interval, refresh_cycles; /* the precharge before a refresh included */
 };
 

@@ -1,4 +1,5 @@
-/* The dispatcher's coming decisions, in a total order that does not depend on when they were added. */
+/* The dispatcher's coming decisions, in a total order that does not depend on when they were added.
+ */
 #pragma once
 
 #include "base/clock.h"

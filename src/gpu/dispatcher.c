@@ -33,7 +33,8 @@ void dispatcher_archive(struct dispatcher *dispatcher, struct archive *archive)
     archive_buffer(archive, &dispatcher->agenda.decisions);
     archive_buffer(archive, &dispatcher->queued);
     archive_buffer(archive, &dispatcher->running);
-    archive_bytes(archive, dispatcher->loads, dispatcher->config->sm_count * sizeof(struct sm_load));
+    archive_bytes(archive, dispatcher->loads,
+                  dispatcher->config->sm_count * sizeof(struct sm_load));
     ARCHIVE(archive, dispatcher->state);
 }
 
@@ -86,13 +87,15 @@ static bool start_block(struct dispatcher *dispatcher, struct running_kernel *ke
 }
 
 /* A round gives each SM a block, going across the clusters first. */
-static void spread_blocks(struct dispatcher *dispatcher, struct running_kernel *kernel, uint64_t now)
+static void spread_blocks(struct dispatcher *dispatcher, struct running_kernel *kernel,
+                          uint64_t now)
 {
     const struct config *config = dispatcher->config;
     for (bool has_started = true; has_started;) {
         has_started = false;
         for (uint32_t first = 0; first < config->sm_per_cluster; first++)
-            for (uint64_t sm = first; sm < config->sm_count && kernel->next_block < kernel->block_count;
+            for (uint64_t sm = first;
+                 sm < config->sm_count && kernel->next_block < kernel->block_count;
                  sm += config->sm_per_cluster)
                 has_started |= start_block(dispatcher, kernel, (uint32_t)sm, now);
     }
@@ -130,14 +133,17 @@ static void take_back_block(struct dispatcher *dispatcher, const struct decision
     kernel->end = max_of(kernel->end, decision->cause_time);
 }
 
-/* Where learning of the last kernel's end takes longer than a launch, the excess is in no kernel. */
+/* Where learning of the last kernel's end takes longer than a launch, the excess is in no kernel.
+ */
 static void launch_kernel(struct dispatcher *dispatcher, struct kernel_facts facts,
                           const struct decision *decision)
 {
     const struct config *config = dispatcher->config;
     const struct trace_kernel *traced = trace_kernel(dispatcher->trace, facts.kernel);
-    struct running_kernel kernel = {
-        .stream = traced->stream, .block_count = traced->block_count, .row = facts.row, .kernel = facts.kernel};
+    struct running_kernel kernel = {.stream = traced->stream,
+                                    .block_count = traced->block_count,
+                                    .row = facts.row,
+                                    .kernel = facts.kernel};
     struct error checked_at_start;
     occupancy_of(config, traced, &kernel.occupancy, &checked_at_start);
     uint64_t latency = config->kernel_launch_latency +
@@ -169,8 +175,8 @@ static void read_commands(struct dispatcher *dispatcher)
         const struct trace_command *command =
             trace_command(dispatcher->trace, dispatcher->state.next_command);
         if (!command->is_copy && trace_kernel_is_selected(dispatcher->trace, command->kernel))
-            *BUFFER_PUSH(&dispatcher->queued, struct kernel_facts) =
-                (struct kernel_facts){.row = dispatcher->state.next_row++, .kernel = command->kernel};
+            *BUFFER_PUSH(&dispatcher->queued, struct kernel_facts) = (struct kernel_facts){
+                .row = dispatcher->state.next_row++, .kernel = command->kernel};
         else if (dispatcher->queued.size || dispatcher->running.size)
             return;
         else if (!command->is_copy)
@@ -269,7 +275,8 @@ bool dispatcher_stop(struct dispatcher *dispatcher, uint64_t cycle)
         has_cut |= is_cut;
         end_kernel(dispatcher, kernel, is_cut ? cycle : kernel->end, is_cut);
     }
-    for (uint32_t next = dispatcher->state.next_command; next < trace_command_count(dispatcher->trace); next++)
+    for (uint32_t next = dispatcher->state.next_command;
+         next < trace_command_count(dispatcher->trace); next++)
         has_cut |= !trace_command(dispatcher->trace, next)->is_copy;
     return has_cut;
 }

@@ -125,8 +125,8 @@ struct gpu *gpu_new(const struct config *config, struct trace *trace, struct own
     gpu->commons.error_order = NEVER;
     add_units(gpu, ownership);
 
-    struct dispatch_orders orders = {gpu,          launch_kernel,    start_block, end_kernel,
-                                     warm_with_copy, warm_with_kernel, empty_l2};
+    struct dispatch_orders orders = {
+        gpu, launch_kernel, start_block, end_kernel, warm_with_copy, warm_with_kernel, empty_l2};
     if (dispatcher_init(&gpu->dispatcher, config, trace, orders, error))
         return gpu;
     gpu_free(gpu);
@@ -174,7 +174,8 @@ uint64_t gpu_begin_window(struct gpu *gpu, uint64_t now, uint64_t end)
 }
 
 /* Returns its next event, packets in its inboxes aside. */
-static uint64_t run_unit(struct gpu *gpu, uint32_t unit, uint64_t end, struct partition_window window)
+static uint64_t run_unit(struct gpu *gpu, uint32_t unit, uint64_t end,
+                         struct partition_window window)
 {
     uint64_t noc_end = gpu->network.window_end;
     if (unit < gpu->cluster_count) {

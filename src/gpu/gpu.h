@@ -47,8 +47,8 @@ uint64_t gpu_lookahead(const struct gpu *gpu);
 
 /* A window starts at `now` and ends at `end` or earlier: this returns when. */
 uint64_t gpu_begin_window(struct gpu *gpu, uint64_t now, uint64_t end);
-/* Runs this rank's units, adding each one's host time to `unit_seconds` unless that is NULL. Returns
- * the next core cycle at which they, or the packets that they mailed, have work. */
+/* Runs this rank's units, adding each one's host time to `unit_seconds` unless that is NULL.
+ * Returns the next core cycle at which they, or the packets that they mailed, have work. */
 uint64_t gpu_run_window(struct gpu *gpu, uint64_t end, float *unit_seconds);
 
 /* Ends the running kernels at a limit. False if they had all finished. */

@@ -39,7 +39,8 @@ bool occupancy_of(const struct config *config, const struct trace_kernel *kernel
                              "is %" PRIu64,
                              kernel->id, kernel->name, resources[i].need, resources[i].what,
                              resources[i].key, resources[i].supply);
-        if (resources[i].need && resources[i].supply / resources[i].need < occupancy->blocks_per_sm) {
+        if (resources[i].need &&
+            resources[i].supply / resources[i].need < occupancy->blocks_per_sm) {
             occupancy->blocks_per_sm = (uint32_t)(resources[i].supply / resources[i].need);
             occupancy->limit = (enum occupancy_limit)i;
         }

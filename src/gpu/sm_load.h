@@ -9,7 +9,8 @@ struct sm_load {
     uint64_t warps;
     uint64_t next_start;
     uint32_t blocks, registers, shared_bytes;
-    /* An empty SM is set up for the kernel that comes to it, and stays so until it is empty again. */
+    /* An empty SM is set up for the kernel that comes to it, and stays so until it is empty again.
+     */
     uint32_t shared_capacity, l1_ways;
     uint32_t row;
 };

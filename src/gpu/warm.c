@@ -12,8 +12,8 @@ static void warm(struct gpu *gpu, uint64_t address, uint8_t sectors, bool reache
     struct home home = address_home(map, address);
     struct memory_partition *partition = gpu->partitions[home.channel];
     if (partition)
-        slice_warm(&partition->slices[divide(home.slice, map->slices_per_channel).remainder], address,
-                   &home, sectors, reaches_cache);
+        slice_warm(&partition->slices[divide(home.slice, map->slices_per_channel).remainder],
+                   address, &home, sectors, reaches_cache);
 }
 
 void warm_with_copy(void *context, uint64_t address, uint64_t bytes)
@@ -55,7 +55,8 @@ static bool warm_with_block(struct gpu *gpu, uint32_t kernel, const struct trace
     if (!cursors_open_block(gpu->trace, kernel, block, cursors, error))
         return false;
     bool ok = true;
-    for (struct warp_cursor *cursor = cursors; cursor < cursors + traced->warps_per_block; cursor++) {
+    for (struct warp_cursor *cursor = cursors; cursor < cursors + traced->warps_per_block;
+         cursor++) {
         while (ok && cursor->step != cursor->end) {
             warm_with_step(gpu, traced, &program->instructions[cursor->step->instruction], cursor);
             ok = cursor->step != cursor->end || cursor_next_chunk(cursor, error);
@@ -72,7 +73,8 @@ void warm_with_kernel(void *context, uint32_t kernel)
     struct error error;
     bool ok = trace_load_kernel(gpu->trace, kernel, &program, &error);
     if (ok) {
-        for (uint64_t block = 0; ok && block < trace_kernel(gpu->trace, kernel)->block_count; block++)
+        for (uint64_t block = 0; ok && block < trace_kernel(gpu->trace, kernel)->block_count;
+             block++)
             ok = warm_with_block(gpu, kernel, &program, block, &error);
         trace_unload_kernel(gpu->trace, kernel);
     }
@@ -84,6 +86,7 @@ void empty_l2(void *context)
 {
     struct gpu *gpu = context;
     for (uint32_t channel = 0; channel < gpu->partition_count; channel++)
-        for (uint32_t i = 0; gpu->partitions[channel] && i < gpu->config->l2_slices_per_channel; i++)
+        for (uint32_t i = 0; gpu->partitions[channel] && i < gpu->config->l2_slices_per_channel;
+             i++)
             slice_empty(&gpu->partitions[channel]->slices[i]);
 }

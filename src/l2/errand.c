@@ -45,7 +45,8 @@ void slice_send_far(struct slice *slice, struct packet *packet, unsigned data_se
 {
     uint64_t ready = edge_after(slice->spec->to_noc, now + delay);
     packet->source = (uint16_t)(slice->network->spec.cluster_count + slice->index);
-    TALLY_ROW(slice->tally, packet->launch, L2, slice->index)[L2_REMOTE_BYTES] +=
+    TALLY_ROW(slice->tally, packet->launch, L2, slice->index)
+    [L2_REMOTE_BYTES] +=
         network_send_far(slice->network, &slice->state.lane, packet, data_sectors, ready);
     slice_limit_backlog(slice, now, slice->state.lane.busy_until - ready);
 }
@@ -59,8 +60,8 @@ void errand_to_far_slice(struct slice *slice, struct errand task, uint32_t home,
     packet.wanted = wanted;
     packet.token = start_errand(slice, &task, cause, now);
     packet.destination = (uint16_t)(slice->network->spec.cluster_count + home);
-    TALLY_ROW(slice->tally, cause->launch, L2, slice->index)[L2_REMOTE_SECTORS_SENT] +=
-        count_bits(task.sectors);
+    TALLY_ROW(slice->tally, cause->launch, L2, slice->index)
+    [L2_REMOTE_SECTORS_SENT] += count_bits(task.sectors);
     slice_send_far(slice, &packet, request_data_sectors(packet.kind, packet.sectors), now, 0);
 }
 

@@ -47,8 +47,8 @@ static inline void slice_limit_backlog(struct slice *slice, uint64_t now, uint64
 {
     const struct slice_spec *spec = slice->spec;
     if (backlog > spec->reply_queue)
-        slice->state.free_at = max_of(slice->state.free_at,
-                                      now + edge_after(spec->from_noc, backlog - spec->reply_queue));
+        slice->state.free_at = max_of(
+            slice->state.free_at, now + edge_after(spec->from_noc, backlog - spec->reply_queue));
 }
 
 /* Sends a request or reply to a slice in another part. */

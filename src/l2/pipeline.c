@@ -53,8 +53,10 @@ static void reply(struct slice *slice, const struct held_request *request, uint6
 static void write_to_dram(struct slice *slice, uint64_t address, uint8_t sectors,
                           const struct packet *cause, uint64_t now)
 {
-    struct errand task = {.address = address, .sectors = sectors, .line = NO_LINE, .is_write = true};
-    errand_to_dram(slice, task, address_home(&slice->spec->map, address).channel_address, cause, now);
+    struct errand task = {
+        .address = address, .sectors = sectors, .line = NO_LINE, .is_write = true};
+    errand_to_dram(slice, task, address_home(&slice->spec->map, address).channel_address, cause,
+                   now);
 }
 
 /* Stores the result of an atomic whose sectors are at hand. */
@@ -213,7 +215,8 @@ static void consult_cache(struct slice *slice, struct visit *visit)
     }
 }
 
-/* A sector is counted once, by the slice that serves it: a far sector that is passed on, at home. */
+/* A sector is counted once, by the slice that serves it: a far sector that is passed on, at home.
+ */
 static void count_sectors(struct slice *slice, const struct visit *visit, uint64_t *counters)
 {
     const struct packet *packet = &visit->request.packet;

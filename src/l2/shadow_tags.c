@@ -9,7 +9,8 @@ struct shadow_spec shadow_spec_of(const struct cache_spec *real)
         spec.caches[row] = *real;
         spec.caches[row].sets = divisor_of(sets);
         /* Where the sets do not divide, the ways make up the difference. */
-        spec.caches[row].ways = (uint32_t)max_of((eighths * real->ways >> CURVE_ACTUAL_ROW) / sets, 1);
+        spec.caches[row].ways =
+            (uint32_t)max_of((eighths * real->ways >> CURVE_ACTUAL_ROW) / sets, 1);
     }
     return spec;
 }

@@ -98,8 +98,8 @@ void slice_receive(struct slice *slice)
         struct ring *queue = &slice->inputs[FROM_SMS];
         if (packet->source < network->spec.cluster_count) {
             time = port_receive(&slice->state.port, packet);
-            TALLY_ROW(slice->tally, packet->launch, L2, slice->index)[L2_REQUEST_FLITS_RECEIVED] +=
-                packet->flits;
+            TALLY_ROW(slice->tally, packet->launch, L2, slice->index)
+            [L2_REQUEST_FLITS_RECEIVED] += packet->flits;
         } else {
             queue = packet->kind == PACKET_REPLY ? &slice->far_replies
                                                  : &slice->inputs[FROM_FAR_SLICES];

@@ -74,7 +74,8 @@ void slice_empty(struct slice *slice);
 
 /* A slice that keeps copies holds lines of each part's, which are numbered in turn. */
 static inline struct cache_access slice_access(const struct slice_spec *spec, uint64_t address,
-                                               const struct home *home, uint8_t sectors, uint32_t pc)
+                                               const struct home *home, uint8_t sectors,
+                                               uint32_t pc)
 {
     uint64_t line = home->slice_address >> spec->line_shift;
     if (spec->caches_remote)

@@ -1,6 +1,7 @@
 #include "noc/inbox.h"
 
-/* A key is (cycles after the earliest, source, index). A window spans at most 2^20 network cycles. */
+/* A key is (cycles after the earliest, source, index). A window spans at most 2^20 network cycles.
+ */
 enum { TIME_SHIFT = INBOX_INDEX_BITS + 16, BUCKETS = 64, FEW = 6 };
 
 void inbox_init(struct inbox *inbox)

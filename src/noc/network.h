@@ -1,5 +1,6 @@
 /* The request and reply crossbars, and the links between parts of the GPU. A sender's port puts out
- * a flit a cycle, the flight takes a fixed time, and the receiver's port takes in a flit a cycle. */
+ * a flit a cycle, the flight takes a fixed time, and the receiver's port takes in a flit a cycle.
+ */
 #pragma once
 
 #include "base/error.h"
@@ -8,7 +9,7 @@
 /* Ports are numbered clusters first, then L2 slices. */
 struct network_spec {
     uint32_t cluster_count, port_count;
-    uint64_t latency, link_latency; /* network cycles */
+    uint64_t latency, link_latency;       /* network cycles */
     uint16_t flits[MAX_LINE_SECTORS + 1]; /* of a packet with that many sectors of data */
     uint32_t header_bytes;
     uint64_t link_bytes_per_cycle, slices_per_link;

@@ -1,4 +1,5 @@
-/* What crosses the network. One cache line of the host, and plain data, as it travels between ranks. */
+/* What crosses the network. One cache line of the host, and plain data, as it travels between
+ * ranks. */
 #pragma once
 
 #include "cache/cache.h"
@@ -12,10 +13,10 @@ struct reply_times {
 };
 
 struct packet {
-    uint64_t time;    /* in flight: the network cycle at which its head arrives */
-    uint64_t address; /* of the granule */
-    uint64_t id;      /* of the SM's access that it serves */
-    uint32_t token;   /* the requester's, returned in the reply */
+    uint64_t time;                /* in flight: the network cycle at which its head arrives */
+    uint64_t address;             /* of the granule */
+    uint64_t id;                  /* of the SM's access that it serves */
+    uint32_t token;               /* the requester's, returned in the reply */
     uint16_t source, destination; /* ports */
     uint16_t launch;              /* the slot of its kernel */
     uint16_t sm, flits;

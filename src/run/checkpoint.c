@@ -76,8 +76,8 @@ static void archive_counts(struct simulation *simulation, struct archive *archiv
     buffer_free(&slots);
 }
 
-static bool archive_section(struct simulation *simulation, uint64_t subject, struct archive *archive,
-                            struct error *error)
+static bool archive_section(struct simulation *simulation, uint64_t subject,
+                            struct archive *archive, struct error *error)
 {
     if (subject == COMMON_SECTION)
         archive_common(simulation, archive);
@@ -126,8 +126,9 @@ static bool restore_sections(struct simulation *simulation, const struct buffer 
         struct archive section = {.next = all.next, .end = all.next + head.size};
         all.next = section.end;
         uint32_t rank = comm_rank(simulation->comm);
-        bool is_own = head.subject == COMMON_SECTION ||
-                      rank == (head.subject == COUNTS_SECTION ? 0 : simulation->owners[head.subject]);
+        bool is_own =
+            head.subject == COMMON_SECTION ||
+            rank == (head.subject == COUNTS_SECTION ? 0 : simulation->owners[head.subject]);
         if (is_own && !archive_section(simulation, head.subject, &section, error))
             return false;
     }

@@ -74,8 +74,8 @@ bool collect_requests(struct simulation *simulation, struct error *error)
     bool ok = true;
     if (count) {
         qsort(all.data, count, sizeof(struct logged_request), compare_requests);
-        ok = results_add_requests(simulation->writer, BUFFER_ITEMS(&all, struct logged_request), count,
-                                  error);
+        ok = results_add_requests(simulation->writer, BUFFER_ITEMS(&all, struct logged_request),
+                                  count, error);
     }
     buffer_free(&all);
     return comm_agree(simulation->comm, ok, 0, error);

@@ -62,7 +62,9 @@ bool write_outcome(struct simulation *simulation, const struct buffer *state, st
     double speedups[SCALING_POINTS];
     struct run_outcome outcome = {
         .is_complete = !state,
-        .stop_reason = state ? "checkpoint" : simulation->limit ? simulation->limit : "",
+        .stop_reason = state               ? "checkpoint"
+                       : simulation->limit ? simulation->limit
+                                           : "",
         .cycles = state ? simulation->now : gpu->last_kernel_end,
         .timeline = BUFFER_ITEMS(&timelines, struct timeline),
         .wall_seconds = seconds_now() - simulation->started,
@@ -79,15 +81,16 @@ bool write_outcome(struct simulation *simulation, const struct buffer *state, st
         scaling_gather(simulation->scaling, simulation->comm);
     bool ok = true;
     if (is_first_rank(simulation) && state) {
-        ok = results_save_checkpoint(simulation->writer, simulation->checkpoint_path, &outcome, state,
-                                     error);
+        ok = results_save_checkpoint(simulation->writer, simulation->checkpoint_path, &outcome,
+                                     state, error);
     } else if (is_first_rank(simulation)) {
         predict(simulation, &outcome, speedups);
         outcome.prediction_count = SCALING_POINTS;
         scaling_unit_costs(simulation->scaling, costs);
         ok = results_publish(simulation->writer, &outcome, error);
         if (ok && simulation->request->summary)
-            report_summary(simulation->request->summary, simulation->writer, &outcome, simulation->request->output);
+            report_summary(simulation->request->summary, simulation->writer, &outcome,
+                           simulation->request->output);
     }
     free(costs);
     buffer_free(&reports);

@@ -31,7 +31,8 @@ static struct standing standing_of(const struct dispatcher *dispatcher)
         standing.kernels_left++;
         left += (double)trace_kernel(trace, queued[i].kernel)->warp_instructions;
     }
-    const struct running_kernel *running = BUFFER_ITEMS(&dispatcher->running, struct running_kernel);
+    const struct running_kernel *running =
+        BUFFER_ITEMS(&dispatcher->running, struct running_kernel);
     for (size_t i = 0; i < BUFFER_COUNT(&dispatcher->running, struct running_kernel); i++) {
         /* A resident block is half done, on average. */
         double blocks_left = (double)(running[i].block_count - running[i].next_block) +
@@ -60,12 +61,13 @@ void progress_update(struct progress *progress, const struct dispatcher *dispatc
     progress->is_on_screen = true;
     struct standing standing = standing_of(dispatcher);
     fprintf(stderr, "\rkernel %u of %u, cycle %" PRIu64 ", %.0f%%",
-            standing.kernels - standing.kernels_left, standing.kernels, cycle, 100 * standing.share);
+            standing.kernels - standing.kernels_left, standing.kernels, cycle,
+            100 * standing.share);
     if (standing.share > progress->first_share) {
         uint64_t left = (uint64_t)((now - progress->started) * (1 - standing.share) /
                                    (standing.share - progress->first_share));
-        fprintf(stderr, ", %" PRIu64 ":%02" PRIu64 ":%02" PRIu64 " left", left / 3600, left / 60 % 60,
-                left % 60);
+        fprintf(stderr, ", %" PRIu64 ":%02" PRIu64 ":%02" PRIu64 " left", left / 3600,
+                left / 60 % 60, left % 60);
     }
     fputs("\033[K", stderr);
 }

@@ -35,18 +35,23 @@ static bool open_trace(struct simulation *simulation, struct error *error)
     return simulation->trace;
 }
 
-static bool read_costs(const char *path, struct units units, struct buffer *costs, struct error *error)
+static bool read_costs(const char *path, struct units units, struct buffer *costs,
+                       struct error *error)
 {
     struct results *earlier = results_open(path, error);
     if (!earlier)
         return false;
     const struct run_outcome *outcome = &earlier->outcome;
-    bool fits = outcome->cluster_count == units.clusters && outcome->partition_count == units.partitions;
+    bool fits =
+        outcome->cluster_count == units.clusters && outcome->partition_count == units.partitions;
     if (fits)
         buffer_append(costs, outcome->costs, (units.clusters + units.partitions) * sizeof(double));
     else
-        bad_input(error, "%s: its costs are for %u SM clusters and %u channels, but this GPU has %u and %u",
-                  path, outcome->cluster_count, outcome->partition_count, units.clusters, units.partitions);
+        bad_input(
+            error,
+            "%s: its costs are for %u SM clusters and %u channels, but this GPU has %u and %u",
+            path, outcome->cluster_count, outcome->partition_count, units.clusters,
+            units.partitions);
     results_free(earlier);
     return fits;
 }
@@ -57,8 +62,9 @@ static bool map_units(struct simulation *simulation, struct error *error)
                           (unsigned)simulation->config.dram_channels, NULL};
     struct buffer costs = {0};
     const char *path = simulation->request->costs_from;
-    bool ok = !path || agree(simulation,
-                             !is_first_rank(simulation) || read_costs(path, units, &costs, error), error);
+    bool ok =
+        !path || agree(simulation,
+                       !is_first_rank(simulation) || read_costs(path, units, &costs, error), error);
     if (ok) {
         if (path)
             comm_broadcast(simulation->comm, 0, &costs);
@@ -81,11 +87,11 @@ static bool build_gpu(struct simulation *simulation, struct error *error)
         return false;
     uint64_t longest = gpu_lookahead(simulation->gpu), asked = simulation->request->window;
     simulation->window = asked ? asked : longest;
-    return asked <= longest ||
-           bad_input(error,
-                     "a window of %" PRIu64 " cycles is too long: the least of the link and dispatch "
-                     "latencies is %" PRIu64,
-                     asked, longest);
+    return asked <= longest || bad_input(error,
+                                         "a window of %" PRIu64
+                                         " cycles is too long: the least of the link and dispatch "
+                                         "latencies is %" PRIu64,
+                                         asked, longest);
 }
 
 static bool create_results(struct simulation *simulation, struct error *error)
@@ -111,9 +117,11 @@ static bool create_results(struct simulation *simulation, struct error *error)
 static bool simulate(struct simulation *simulation, struct error *error)
 {
     signals_catch_stop();
-    bool ok = agree(simulation, build_gpu(simulation, error) && create_results(simulation, error), error) &&
-              (!simulation->request->checkpoint.resumes || resume_from_checkpoint(simulation, error)) &&
-              run_windows(simulation, error) && write_outcome(simulation, NULL, error);
+    bool ok =
+        agree(simulation, build_gpu(simulation, error) && create_results(simulation, error),
+              error) &&
+        (!simulation->request->checkpoint.resumes || resume_from_checkpoint(simulation, error)) &&
+        run_windows(simulation, error) && write_outcome(simulation, NULL, error);
     results_close(simulation->writer);
     signals_release_stop();
     if (ok && simulation->owns_checkpoint && is_first_rank(simulation))
@@ -145,9 +153,10 @@ bool run_simulation(const struct run_request *request, struct comm *comm, struct
         .started = seconds_now(),
     };
     signals_catch_checkpoint();
-    bool ok = agree(&simulation, settings_resolve(request->settings, &simulation.config, error), error) &&
-              map_units(&simulation, error) && open_trace(&simulation, error) &&
-              simulate(&simulation, error);
+    bool ok =
+        agree(&simulation, settings_resolve(request->settings, &simulation.config, error), error) &&
+        map_units(&simulation, error) && open_trace(&simulation, error) &&
+        simulate(&simulation, error);
     *result = (struct run_result){
         .warning = ok ? unknown_opcodes_warning(&simulation.unknown_opcodes) : NULL,
         .limit = simulation.limit,

@@ -20,7 +20,7 @@ struct simulation {
     char *checkpoint_path;
     bool owns_checkpoint; /* this run wrote it or resumed from it */
     uint64_t window;
-    uint64_t now; /* nothing before it is left to do */
+    uint64_t now;                 /* nothing before it is left to do */
     uint64_t thread_instructions; /* of the kernels already collected, on this rank */
     uint64_t last_window_end;
     const char *limit;

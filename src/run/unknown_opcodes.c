@@ -33,8 +33,9 @@ void unknown_opcodes_add(struct unknown_opcodes *unknown, const struct kernel_re
 {
     for (size_t i = 0; i < record->program.count; i++)
         if (record->program.instructions[i].is_unknown)
-            add_count(unknown, record->program.instructions[i].opcode,
-                      record->sheets[SHEET_INSTRUCTION][i * INSTRUCTION_COLUMNS + INSTRUCTION_ISSUED]);
+            add_count(
+                unknown, record->program.instructions[i].opcode,
+                record->sheets[SHEET_INSTRUCTION][i * INSTRUCTION_COLUMNS + INSTRUCTION_ISSUED]);
 }
 
 char *unknown_opcodes_warning(const struct unknown_opcodes *unknown)

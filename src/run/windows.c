@@ -105,7 +105,8 @@ static bool has_issued_limit(const struct simulation *simulation)
     uint64_t own = simulation->thread_instructions, total = 0;
     struct buffer slots = gpu_open_launches(simulation->gpu), all = {0};
     for (size_t i = 0; i < BUFFER_COUNT(&slots, uint16_t); i++)
-        own += thread_instructions_of(simulation->gpu->tally.records[BUFFER_ITEMS(&slots, uint16_t)[i]]);
+        own += thread_instructions_of(
+            simulation->gpu->tally.records[BUFFER_ITEMS(&slots, uint16_t)[i]]);
     comm_gather_all(simulation->comm, &(struct buffer){(uint8_t *)&own, sizeof own, 0}, &all, NULL);
     for (size_t rank = 0; rank < BUFFER_COUNT(&all, uint64_t); rank++)
         total += BUFFER_ITEMS(&all, uint64_t)[rank];
@@ -141,7 +142,8 @@ static bool answer_plea(struct simulation *simulation, enum plea plea, struct er
     if (plea == PLEA_PERIODIC_CHECKPOINT ||
         (plea == PLEA_CHECKPOINT && !simulation->request->checkpoint.stops_run))
         return true;
-    fault(error, "stopped at cycle %" PRIu64 "; %s has the finished kernels, and --resume continues",
+    fault(error,
+          "stopped at cycle %" PRIu64 "; %s has the finished kernels, and --resume continues",
           simulation->now, simulation->checkpoint_path);
     error->status = STATUS_INTERRUPTED;
     return false;
@@ -165,8 +167,8 @@ static bool step(struct simulation *simulation, struct error *error)
     apply_limits(simulation, next);
     bool ends_log_period = simulation->now / REQUEST_LOG_PERIOD != start / REQUEST_LOG_PERIOD;
     return (!ends_log_period || collect_requests(simulation, error)) &&
-           collect_kernels(simulation, simulation->now == NEVER ? NEVER : agreed[FIRST_UNDRAINED_ROW],
-                           error) &&
+           collect_kernels(simulation,
+                           simulation->now == NEVER ? NEVER : agreed[FIRST_UNDRAINED_ROW], error) &&
            answer_plea(simulation, (enum plea)agreed[PLEA], error);
 }
 

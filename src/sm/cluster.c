@@ -34,7 +34,8 @@ bool sm_cluster_archive(struct sm_cluster *cluster, struct archive *archive, str
     return true;
 }
 
-void sm_cluster_start_block(struct sm_cluster *cluster, uint32_t sm, const struct block_start *start)
+void sm_cluster_start_block(struct sm_cluster *cluster, uint32_t sm,
+                            const struct block_start *start)
 {
     sm_start_block(&cluster->sms[sm - cluster->sms->index], start);
     cluster->next_event = min_of(cluster->next_event, start->time);
@@ -52,7 +53,8 @@ static void receive(struct sm_cluster *cluster)
     }
 }
 
-/* The SMs meet at the port, so the one that is furthest behind runs until it has passed the next. */
+/* The SMs meet at the port, so the one that is furthest behind runs until it has passed the next.
+ */
 void sm_cluster_run(struct sm_cluster *cluster, uint64_t end)
 {
     receive(cluster);

@@ -17,6 +17,7 @@ void sm_cluster_free(struct sm_cluster *cluster);
 bool sm_cluster_archive(struct sm_cluster *cluster, struct archive *archive, struct error *error);
 
 /* `sm` is its number in the GPU. */
-void sm_cluster_start_block(struct sm_cluster *cluster, uint32_t sm, const struct block_start *start);
+void sm_cluster_start_block(struct sm_cluster *cluster, uint32_t sm,
+                            const struct block_start *start);
 /* Does all that falls before core cycle `end`. */
 void sm_cluster_run(struct sm_cluster *cluster, uint64_t end);

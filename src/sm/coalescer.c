@@ -47,8 +47,8 @@ static inline void collect(struct collector *collector, uint64_t address, uint64
     while (bytes) {
         uint64_t offset = address & (collector->granule_bytes - 1);
         uint64_t length = min_of(bytes, collector->granule_bytes - offset);
-        granule_at(collector, address - offset)->bytes |=
-            (~(unsigned __int128)0 >> (128 - length)) << offset;
+        granule_at(collector, address - offset)->bytes |= (~(unsigned __int128)0 >> (128 - length))
+                                                          << offset;
         address += length;
         bytes -= length;
     }
@@ -90,7 +90,8 @@ void coalesce_local(const struct warp_access *access, uint64_t warp, uint32_t gr
         uint64_t offset = lane_address(&access->addresses, active_lane++) % WINDOW_BYTES;
         for (uint64_t end = offset + access->width; offset < end;) {
             uint64_t word = offset / WORD_BYTES, next = min_of(end, (word + 1) * WORD_BYTES);
-            collect(&collector, base + (word * WARP_LANES + lane) * WORD_BYTES + offset % WORD_BYTES,
+            collect(&collector,
+                    base + (word * WARP_LANES + lane) * WORD_BYTES + offset % WORD_BYTES,
                     next - offset);
             offset = next;
         }

@@ -12,9 +12,10 @@ static bool synchronise(struct sm *sm, unsigned warp, const struct trace_instruc
     switch (instruction->action) {
     case ACTION_BARRIER:
     case ACTION_BARRIER_ARRIVE:
-        barrier_arrive(sm, warp,
-                       (unsigned)(instruction->has_value ? value : (uint64_t)instruction->immediate[0]),
-                       (uint32_t)instruction->immediate[1], instruction->action == ACTION_BARRIER);
+        barrier_arrive(
+            sm, warp,
+            (unsigned)(instruction->has_value ? value : (uint64_t)instruction->immediate[0]),
+            (uint32_t)instruction->immediate[1], instruction->action == ACTION_BARRIER);
         return true;
     case ACTION_FENCE:
         fence_begin(sm, warp);
@@ -33,9 +34,11 @@ static bool synchronise(struct sm *sm, unsigned warp, const struct trace_instruc
 void execute(struct sm *sm, struct sub_core *sub_core, unsigned warp, uint32_t mask)
 {
     struct warp *issuing = &sm->warps[warp];
-    const struct trace_instruction *instruction = &issuing->launch->instructions[issuing->next->index];
+    const struct trace_instruction *instruction =
+        &issuing->launch->instructions[issuing->next->index];
     struct operands operands = operands_take(&issuing->cursor, instruction);
-    if (operands.access.mask && instruction->action >= ACTION_LOAD && instruction->action <= ACTION_COPY)
+    if (operands.access.mask && instruction->action >= ACTION_LOAD &&
+        instruction->action <= ACTION_COPY)
         lsu_issue(sm, sub_core, warp, instruction, &operands.access);
     issuing->counters[SM_CONSTANT_LOADS] += mask && instruction->space == SPACE_CONSTANT;
     if (!mask || !synchronise(sm, warp, instruction, operands.value))

@@ -82,7 +82,8 @@ static bool issue_second(struct sm *sm, struct sub_core *sub_core, unsigned inde
 }
 
 /* All the sub-core's ready warps that need a busy pipe sleep until it is free. */
-static inline void await_pipe(struct sm_state *state, const struct sub_core *sub_core, unsigned pipe)
+static inline void await_pipe(struct sm_state *state, const struct sub_core *sub_core,
+                              unsigned pipe)
 {
     uint64_t waiting = state->ready & state->wants[pipe] & sub_core->warps;
     state->ready &= ~waiting;

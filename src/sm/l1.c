@@ -26,7 +26,8 @@ static void send_request(struct sm *sm, uint32_t index, enum packet_kind kind, u
     struct network *network = sm->commons->network;
     struct access *access = access_at(sm, index);
     const struct memory_instruction *instruction = instruction_of(sm, access);
-    uint32_t slice = slice_in_chip(&spec->map, address_home(&spec->map, access->address).slice, sm->chip);
+    uint32_t slice =
+        slice_in_chip(&spec->map, address_home(&spec->map, access->address).slice, sm->chip);
     struct packet packet = {
         .address = access->address,
         .id = access->id,
@@ -215,7 +216,8 @@ void l1_look_up(struct sm *sm)
     state->next_lookup = NEVER;
     while (!ring_is_empty(&sm->l1_queue)) {
         struct queued_access queued = *RING_FRONT(&sm->l1_queue, struct queued_access);
-        uint64_t due = max_of(max_of(queued.time, state->last_lookup + queued.passes), state->l1_resumes);
+        uint64_t due =
+            max_of(max_of(queued.time, state->last_lookup + queued.passes), state->l1_resumes);
         if (due > state->now) {
             state->next_lookup = due;
             return;

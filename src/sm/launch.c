@@ -22,8 +22,8 @@ static struct unit_timing unit_timing(const struct config *config,
     struct unit_timing timing = units[instruction->unit];
     if (instruction->unit == UNIT_TENSOR && instruction->tensor_work &&
         config->tensor_macs_per_cycle) {
-        uint64_t interval =
-            divide_up(instruction->tensor_work * config->sm_sub_cores, config->tensor_macs_per_cycle);
+        uint64_t interval = divide_up(instruction->tensor_work * config->sm_sub_cores,
+                                      config->tensor_macs_per_cycle);
         timing.latency += interval - timing.interval;
         timing.interval = interval;
     }
@@ -67,9 +67,9 @@ static struct decoded decode(const struct config *config,
         .pipe = (uint8_t)timing.pipe,
         .is_plain = instruction->action == ACTION_COMPUTE && !instruction->has_addresses &&
                     !instruction->has_value && !instruction->has_transfer,
-        .result_delay = (uint32_t)stamp(timing.latency + operands - 1,
-                                        instruction->unit == UNIT_TEXTURE ? STALL_MEMORY
-                                                                          : STALL_DEPENDENCY),
+        .result_delay =
+            (uint32_t)stamp(timing.latency + operands - 1,
+                            instruction->unit == UNIT_TEXTURE ? STALL_MEMORY : STALL_DEPENDENCY),
         .pipe_delay = (uint32_t)(operands > timing.interval ? stamp(operands, STALL_REGISTER_BANKS)
                                                             : stamp(timing.interval, STALL_PIPE)),
         .next_delay = (uint32_t)stamp(is_jump ? config->sm_branch_stall : 1, STALL_FETCH),
@@ -118,6 +118,7 @@ void launch_count_work(const struct launch *launch, struct kernel_record *record
         work[GPU_TENSOR_FLOPS] += 2 * threads * instruction->tensor_macs / WARP_LANES;
         work[instruction->unit == UNIT_FP64   ? GPU_FP64_FLOPS
              : instruction->unit == UNIT_FP16 ? GPU_FP16_FLOPS
-                                              : GPU_FP32_FLOPS] += threads * instruction->lane_flops;
+                                              : GPU_FP32_FLOPS] +=
+            threads * instruction->lane_flops;
     }
 }

@@ -13,7 +13,8 @@ enum pipe {
     PIPE_COUNT
 };
 
-/* Rows of the scoreboard. The first is always ready, and the second takes results that go nowhere. */
+/* Rows of the scoreboard. The first is always ready, and the second takes results that go nowhere.
+ */
 enum { ROW_NONE, ROW_DISCARD, SCOREBOARD_ROWS = REGISTER_NAMES + ROW_DISCARD };
 
 struct decoded {

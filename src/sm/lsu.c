@@ -49,7 +49,8 @@ static void issue_shared(struct sm *sm, struct sub_core *sub_core, unsigned inde
     if (cost.conflicts) {
         warp->counters[SM_SHARED_LOAD_CONFLICTS + direction] += cost.conflicts;
         warp->counters[SM_SHARED_BANK_CONFLICTS] += cost.conflicts;
-        instruction_counters(warp, warp->next->index)[INSTRUCTION_SHARED_CONFLICTS] += cost.conflicts;
+        instruction_counters(warp, warp->next->index)[INSTRUCTION_SHARED_CONFLICTS] +=
+            cost.conflicts;
     }
 }
 
@@ -67,7 +68,8 @@ static void issue_constant(struct sm *sm, struct sub_core *sub_core, unsigned in
     }
     uint64_t replays = stamp((distinct - 1) * stamp_cycle(warp->next->pipe_delay), 0);
     sub_core->pipe_free[warp->next->pipe] += replays;
-    warp_deliver(sm, index, warp->next->result, sm->scoreboard[warp->next->result][index] + replays);
+    warp_deliver(sm, index, warp->next->result,
+                 sm->scoreboard[warp->next->result][index] + replays);
 }
 
 /* The L1's banks, as one instruction's sectors go through them in order. */
@@ -145,7 +147,8 @@ static void queue_accesses(struct sm *sm, const struct warp *warp, uint32_t inst
     }
     occupy(sm, warp, passes.count);
     uint64_t fewest = divide(sectors + spec->l1_banks.value - 1, spec->l1_banks).quotient;
-    count_request(warp, parent->space, direction_of(parent->action), sectors, passes.count - fewest);
+    count_request(warp, parent->space, direction_of(parent->action), sectors,
+                  passes.count - fewest);
     if (!sm->state.l1_is_stalled)
         sm->state.next_lookup = min_of(sm->state.next_lookup, start);
 }

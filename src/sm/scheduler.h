@@ -8,9 +8,9 @@ enum { MAX_WARPS = 64 };
 
 /* Masks have a bit for each of the SM's warp slots. */
 struct warp_view {
-    uint64_t runnable;    /* the SM's warps that wait for neither memory nor a barrier */
+    uint64_t runnable;       /* the SM's warps that wait for neither memory nor a barrier */
     uint64_t age[MAX_WARPS]; /* lower is older */
-    uint32_t active_warps; /* sm.active_warps */
+    uint32_t active_warps;   /* sm.active_warps */
 };
 
 struct scheduler_state {

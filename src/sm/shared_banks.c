@@ -5,7 +5,8 @@ enum { MAX_BANKS = 64, MAX_WORDS = WARP_LANES * (MAX_ACCESS_WIDTH / WORD_BYTES +
 static bool lanes_pair_up(const uint64_t *addresses, uint32_t mask, unsigned distance)
 {
     FOR_EACH_BIT (lane, mask)
-        if ((mask & bit_at((unsigned)lane ^ distance)) && addresses[lane] != addresses[lane ^ distance])
+        if ((mask & bit_at((unsigned)lane ^ distance)) &&
+            addresses[lane] != addresses[lane ^ distance])
             return false;
     return true;
 }

@@ -1,8 +1,8 @@
 /* How many passes through the shared-memory banks an access takes, as Nsight Compute counts them.
  *
- * A pass serves one word of each bank, to any number of lanes. A warp of 8-byte accesses is served a
- * half at a time, and one of 16-byte accesses a quarter; these parts double where neighbouring lanes
- * pair up on one address. A conflict is a pass beyond the first of a part. */
+ * A pass serves one word of each bank, to any number of lanes. A warp of 8-byte accesses is served
+ * a half at a time, and one of 16-byte accesses a quarter; these parts double where neighbouring
+ * lanes pair up on one address. A conflict is a pass beyond the first of a part. */
 #pragma once
 
 #include "sm/coalescer.h"
@@ -43,8 +43,10 @@ static inline struct bank_cost bank_memo_look_up(struct bank_memo *memo,
     if (access->addresses.offsets)
         return bank_memo_look_up_list(memo, access, shape, is_atomic, banks);
     int64_t stride = access->addresses.stride;
-    struct bank_memo_entry *entry = &memo->entries[bank_memo_slot(shape + ((uint64_t)stride << 24))];
+    struct bank_memo_entry *entry =
+        &memo->entries[bank_memo_slot(shape + ((uint64_t)stride << 24))];
     if (UNLIKELY(entry->shape != shape || entry->stride != stride))
-        *entry = (struct bank_memo_entry){shape, stride, shared_bank_cost(access, is_atomic, banks)};
+        *entry =
+            (struct bank_memo_entry){shape, stride, shared_bank_cost(access, is_atomic, banks)};
     return entry->cost;
 }

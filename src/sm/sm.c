@@ -32,7 +32,8 @@ struct sm_spec sm_spec_of(const struct config *config)
     };
 }
 
-void sm_commons_note_error(struct sm_commons *commons, uint64_t cycle, uint32_t sm, const struct error *error)
+void sm_commons_note_error(struct sm_commons *commons, uint64_t cycle, uint32_t sm,
+                           const struct error *error)
 {
     uint64_t order = cycle * commons->spec.config->sm_count + sm;
     if (order < commons->error_order) {
@@ -81,7 +82,8 @@ void sm_free(struct sm *sm)
 }
 
 /* A warp's pointers are saved as its place in the trace. */
-static bool archive_warp(struct sm *sm, unsigned index, struct archive *archive, struct error *error)
+static bool archive_warp(struct sm *sm, unsigned index, struct archive *archive,
+                         struct error *error)
 {
     struct warp *warp = &sm->warps[index];
     ARCHIVE(archive, warp->state);

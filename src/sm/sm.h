@@ -1,5 +1,6 @@
 /* A streaming multiprocessor. It pays for events, not cycles: a waiting warp sleeps in a timing
- * wheel or a mask, and a pipeline is a ready time for each register and a free time for each pipe. */
+ * wheel or a mask, and a pipeline is a ready time for each register and a free time for each pipe.
+ */
 #pragma once
 
 #include "noc/address_map.h"
@@ -66,7 +67,7 @@ struct warp_state {
     uint32_t accesses; /* memory instructions under way */
     uint8_t block;
     uint8_t hold;
-    uint8_t barrier; /* the one it waits at */
+    uint8_t barrier;        /* the one it waits at */
     uint8_t allowed_groups; /* unfinished ones, while it waits for copies */
 };
 
@@ -143,7 +144,8 @@ struct sm {
 };
 
 struct sm_spec sm_spec_of(const struct config *config);
-void sm_commons_note_error(struct sm_commons *commons, uint64_t cycle, uint32_t sm, const struct error *error);
+void sm_commons_note_error(struct sm_commons *commons, uint64_t cycle, uint32_t sm,
+                           const struct error *error);
 /* What is left for the L1 beside so many bytes of shared memory. */
 uint32_t l1_ways_beside(const struct config *config, uint64_t carveout);
 /* The SM must be all zeros. */

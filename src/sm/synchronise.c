@@ -6,7 +6,8 @@ static void release_if_complete(struct sm *sm, struct block *block, unsigned bar
 {
     unsigned expected = block->expected[barrier];
     if (!block->arrivals[barrier] ||
-        block->arrivals[barrier] < (expected ? expected : count_bits(block->warps & sm->state.issuing)))
+        block->arrivals[barrier] <
+            (expected ? expected : count_bits(block->warps & sm->state.issuing)))
         return;
     block->arrivals[barrier] = block->expected[barrier] = 0;
     uint64_t waiting = 0;
@@ -41,7 +42,8 @@ void barrier_arrive(struct sm *sm, unsigned warp, unsigned barrier, uint64_t thr
 void barriers_excuse_warp(struct sm *sm, unsigned warp)
 {
     struct block *block = &sm->blocks[sm->warps[warp].state.block];
-    for (unsigned barrier = 0; (block->warps & sm->state.held) && barrier < NAMED_BARRIERS; barrier++)
+    for (unsigned barrier = 0; (block->warps & sm->state.held) && barrier < NAMED_BARRIERS;
+         barrier++)
         release_if_complete(sm, block, barrier);
 }
 
@@ -87,7 +89,8 @@ static void reconsider_copies(struct sm *sm, unsigned warp)
         copies->oldest++;
         has_waited = true;
     }
-    warp_release(sm, warp, stamp(max_of(has_waited ? copies->done : 0, sm->state.now + 1), STALL_MEMORY));
+    warp_release(sm, warp,
+                 stamp(max_of(has_waited ? copies->done : 0, sm->state.now + 1), STALL_MEMORY));
 }
 
 void hold_reconsider(struct sm *sm, unsigned warp)

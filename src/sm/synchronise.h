@@ -1,4 +1,5 @@
-/* Instructions that make a warp wait: barriers, fences and the wait groups of asynchronous copies. */
+/* Instructions that make a warp wait: barriers, fences and the wait groups of asynchronous copies.
+ */
 #pragma once
 
 #include "sm/sm.h"

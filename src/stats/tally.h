@@ -1,4 +1,5 @@
-/* Where one rank's components count what they do. Work counts toward the kernel it is tagged with. */
+/* Where one rank's components count what they do. Work counts toward the kernel it is tagged with.
+ */
 #pragma once
 
 #include "base/memory.h"

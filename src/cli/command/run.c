@@ -36,8 +36,8 @@ static bool parse_seconds(const char *text, double *seconds, struct error *error
     static const struct quantity_unit units[] = {
         {"", 1000}, {"ms", 1}, {"s", 1000}, {"min", 60000}, {"h", 3600000}};
     uint64_t milliseconds = 0;
-    bool ok = parse_quantity(text, units, sizeof units / sizeof *units, "a time such as 90s or 10min",
-                             &milliseconds, error);
+    bool ok = parse_quantity(text, units, sizeof units / sizeof *units,
+                             "a time such as 90s or 10min", &milliseconds, error);
     *seconds = (double)milliseconds / 1000;
     return ok;
 }
@@ -113,18 +113,24 @@ static const struct argp_option OPTIONS[] = {
     {"quiet", 'q', NULL, 0, "Print neither progress nor the summary", 0},
     {NULL, 0, NULL, 0, "Kernels:", 2},
     {"kernels", OPTION_KERNELS, "IDS", 0, "Only these, by id, as in 3 or 2-5,9 or 4-", 0},
-    {"kernel-name", OPTION_KERNEL_NAME, "PATTERN", 0, "Only those whose name matches, as in '*gemm*'", 0},
+    {"kernel-name", OPTION_KERNEL_NAME, "PATTERN", 0,
+     "Only those whose name matches, as in '*gemm*'", 0},
     {"warm", OPTION_WARM, NULL, 0, "Warm the L2 with the earlier kernels that were left out", 0},
     {NULL, 0, NULL, 0, "Checkpoints, which go beside the results file, also on SIGUSR1:", 3},
-    {"checkpoint-every", OPTION_CHECKPOINT_EVERY, "TIME", 0, "Save one this often (default: 10min; 0: never)", 0},
-    {"checkpoint-at", OPTION_CHECKPOINT_AT, "CYCLE", 0, "Save one once the run has passed this cycle", 0},
-    {"stop-after-checkpoint", OPTION_STOP_AFTER_CHECKPOINT, NULL, 0, "End with status 3 after the one for SIGUSR1 or --checkpoint-at", 0},
+    {"checkpoint-every", OPTION_CHECKPOINT_EVERY, "TIME", 0,
+     "Save one this often (default: 10min; 0: never)", 0},
+    {"checkpoint-at", OPTION_CHECKPOINT_AT, "CYCLE", 0,
+     "Save one once the run has passed this cycle", 0},
+    {"stop-after-checkpoint", OPTION_STOP_AFTER_CHECKPOINT, NULL, 0,
+     "End with status 3 after the one for SIGUSR1 or --checkpoint-at", 0},
     {"resume", OPTION_RESUME, NULL, 0, "Continue from the checkpoint, if there is one", 0},
     {NULL, 0, NULL, 0, "Ranks, none of which changes the results:", 4},
     {"mapping", OPTION_MAPPING, "NAME", 0, "How units go to ranks: " MAPPING_SYNTAX, 0},
-    {"costs", OPTION_COSTS, "FILE", 0, "Balance by the host time recorded in an earlier results file", 0},
+    {"costs", OPTION_COSTS, "FILE", 0,
+     "Balance by the host time recorded in an earlier results file", 0},
     {"window", OPTION_WINDOW, "CYCLES", 0, "Exchange more often than the latencies need", 0},
-    {"scratch", OPTION_SCRATCH, "FOLDER", 0, "Where converted text spills; all ranks must see it (default: beside the results file)", 0},
+    {"scratch", OPTION_SCRATCH, "FOLDER", 0,
+     "Where converted text spills; all ranks must see it (default: beside the results file)", 0},
     {0},
 };
 
@@ -132,8 +138,9 @@ static const struct argp parser = {
     .options = OPTIONS,
     .parser = parse_option,
     .args_doc = "TRACE",
-    .doc = "Simulate a trace, on one rank or under mpirun or srun. TRACE is a folder, a kernel list, "
-           "one kernel file, a packed trace, or a workload such as gen:gemm:m=512.",
+    .doc =
+        "Simulate a trace, on one rank or under mpirun or srun. TRACE is a folder, a kernel list, "
+        "one kernel file, a packed trace, or a workload such as gen:gemm:m=512.",
     .children = (const struct argp_child[]){{.argp = &gpu_options_argp}, {0}},
 };
 
@@ -144,8 +151,9 @@ static bool is_watched(const struct comm *comm)
         return isatty(STDERR_FILENO);
     char *link = format_text("/proc/%d/fd/%d", getppid(), STDERR_FILENO);
     char target[PATH_MAX] = "";
-    bool is_terminal = readlink(link, target, sizeof target - 1) > 0 &&
-                       (strstr(target, "/dev/pts/") == target || strstr(target, "/dev/tty") == target);
+    bool is_terminal =
+        readlink(link, target, sizeof target - 1) > 0 &&
+        (strstr(target, "/dev/pts/") == target || strstr(target, "/dev/tty") == target);
     free(link);
     return is_terminal;
 }

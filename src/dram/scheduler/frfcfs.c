@@ -1,4 +1,5 @@
-/* First ready, first come, first served: the oldest request for the open row, or else the oldest. */
+/* First ready, first come, first served: the oldest request for the open row, or else the oldest.
+ */
 #include "dram/scheduler.h"
 
 static uint32_t *pick(const struct pool *requests, uint32_t *first, uint64_t open_row)

@@ -1,5 +1,6 @@
 /* Two-level: round robin within a small set. A warp leaves the set when it waits for memory or a
- * barrier, and the oldest ready warp joins. A slot that the set cannot use goes to that warp too. */
+ * barrier, and the oldest ready warp joins. A slot that the set cannot use goes to that warp too.
+ */
 #include "sm/scheduler.h"
 
 unsigned schedule_two_level(uint64_t ready, const struct warp_view *view,
