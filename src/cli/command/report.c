@@ -1,14 +1,12 @@
-#include "base/staged_file.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "report/formats.h"
 #include "report/html.h"
 #include "report/perfetto.h"
 
 #include <errno.h>
-#include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 enum { OPTION_REFERENCE = 0x100, MOST_FILES = 2 };
 
@@ -51,12 +49,9 @@ static const struct format *format_named(const char *name)
 
 static const struct format *format_for(const char *path)
 {
-    size_t length = path ? strlen(path) : 0;
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        size_t suffix = strlen(formats[i].suffix);
-        if (path && length >= suffix && strcasecmp(path + length - suffix, formats[i].suffix) == 0)
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (has_suffix(path, formats[i].suffix))
             return &formats[i];
-    }
     return &formats[0];
 }
 
@@ -77,8 +72,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
                    : refuse(state, "unknown format '%s': use text, csv, json, html or perfetto",
                             argument);
     case 'o':
-        options->output = strcmp(argument, "-") == 0 ? NULL : argument;
-        return 0;
+        options->output = argument;
+        return has_suffix(argument, ".h5")
+                   ? refuse(state, "a report does not belong in '%s', which names a results file",
+                            argument)
+                   : 0;
     case 'k':
         options->kernels = argument;
         return 0;
@@ -119,8 +117,9 @@ static const struct argp parser = {
            "sensitivity. Given two files, show what changed.",
 };
 
-static bool write_report(FILE *out, const struct report_options *options, struct error *error)
+static bool write_report(FILE *out, const void *context, struct error *error)
 {
+    const struct report_options *options = context;
     if (options->writes_reference) {
         report_reference(out);
         return true;
@@ -143,49 +142,12 @@ static bool write_report(FILE *out, const struct report_options *options, struct
     return ok;
 }
 
-static bool write_to_path(const char *path, const char *mode, const struct report_options *options,
-                          struct error *error)
-{
-    FILE *out = fopen(path, mode);
-    if (!out)
-        return bad_input(error, "cannot write %s: %m", options->output);
-    bool ok = write_report(out, options, error), has_failed = ferror(out);
-    has_failed |= fclose(out) != 0;
-    return ok && (!has_failed || fault(error, "cannot write %s: %m", options->output));
-}
-
-static bool is_an_input(const struct stat *output, const struct report_options *options)
-{
-    struct stat input;
-    for (unsigned i = 0; i < options->file_count; i++)
-        if (stat(options->files[i], &input) == 0 && input.st_dev == output->st_dev &&
-            input.st_ino == output->st_ino)
-            return true;
-    return false;
-}
-
-static bool write_to_file(const struct report_options *options, struct error *error)
-{
-    struct stat status;
-    bool exists = stat(options->output, &status) == 0;
-    if (exists && is_an_input(&status, options))
-        return bad_input(error, "the report would replace its own input, %s", options->output);
-    if (exists && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode)))
-        return write_to_path(options->output, "we", options, error);
-    struct staged_file file;
-    bool ok = staged_begin(&file, options->output, error) &&
-              write_to_path(file.temporary, "wxe", options, error) &&
-              staged_commit(&file, false, error);
-    staged_close(&file);
-    return ok;
-}
-
 static bool run(int argc, char **argv, struct comm *comm, struct error *error)
 {
     struct report_options options = {0};
-    if (!parse_arguments(&parser, argc, argv, &options, comm, error))
-        return false;
-    return options.output ? write_to_file(&options, error) : write_report(stdout, &options, error);
+    return parse_arguments(&parser, argc, argv, &options, comm, error) &&
+           write_output(options.output, options.files, options.file_count, write_report, &options,
+                        error);
 }
 
 const struct command command_report = {
