@@ -4,7 +4,9 @@
 #include "trace/trace.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -76,7 +78,14 @@ static bool publish(const struct trace *trace, struct staged_file *output, struc
     if (close(file) != 0 && is_written)
         return fault(error, "cannot write %s: %m", output->path);
     /* Users delete the text once it is packed, so the file must be on the disk. */
-    return is_written && staged_commit(output, true, error);
+    if (!is_written || !staged_commit(output, true, error))
+        return false;
+    uint64_t instructions = 0;
+    for (uint32_t kernel = 0; kernel < trace_kernel_count(trace); kernel++)
+        instructions += trace_kernel(trace, kernel)->warp_instructions;
+    printf("kernels: %u, warp instructions: %" PRIu64 ", identity: %016" PRIx64 "\n",
+           trace_kernel_count(trace), instructions, trace_identity(trace));
+    return true;
 }
 
 static bool run(int argc, char **argv, struct comm *comm, struct error *error)

@@ -5,7 +5,9 @@
 
 enum { MODE_LIST, MODE_STRIDE, MODE_DELTAS, MODE_TRANSFER_LIST, MODE_TRANSFER_DELTAS };
 
-const char *emit_addresses(struct builder *builder, const char **text, uint32_t mask)
+/* Half of the lines in some traces come here, so every scan is inlined. */
+__attribute__((flatten)) const char *emit_addresses(struct builder *builder, const char **text,
+                                                    uint32_t mask)
 {
     uint64_t mode = 0, step = 0, addresses[WARP_LANES];
     if (!scan_decimal(text, MODE_DELTAS, &mode) || !scan_hex(text, UINT64_MAX, &addresses[0]))

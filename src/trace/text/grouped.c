@@ -11,19 +11,9 @@ struct grouped_reader {
     struct error *error;
 };
 
-static bool is_comment(const char *line)
-{
-    return *line == '#' && !line_is(line, "#BEGIN_TB") && !line_is(line, "#END_TB");
-}
-
 static bool peek(struct grouped_reader *reader)
 {
-    for (;; reader->source->next = next_line(reader->line)) {
-        if (!source_peek(reader->source, &reader->line, reader->error))
-            return false;
-        if (!reader->line || !is_comment(reader->line))
-            return true;
-    }
+    return peek_past_comments(reader->source, &reader->line, reader->error);
 }
 
 static bool advance(struct grouped_reader *reader)

@@ -109,10 +109,25 @@ static bool read_header_line(struct kernel_file *file, const char *line, unsigne
     return true;
 }
 
+bool is_comment(const char *line)
+{
+    return *line == '#' && !line_is(line, "#BEGIN_TB") && !line_is(line, "#END_TB");
+}
+
+bool peek_past_comments(struct source *source, const char **line, struct error *error)
+{
+    for (;; source->next = next_line(*line)) {
+        if (!source_peek(source, line, error))
+            return false;
+        if (!*line || !is_comment(*line))
+            return true;
+    }
+}
+
 /* Anything above the first key is a title. */
 static bool ends_header(const char *line, unsigned seen)
 {
-    return !*line || line_is(line, "#BEGIN_TB") || (seen && *line != '-' && *line != '#');
+    return !*line || *line == '#' || (seen && *line != '-');
 }
 
 bool kernel_file_open(struct kernel_file *file, const char *path, struct error *error)
@@ -124,7 +139,7 @@ bool kernel_file_open(struct kernel_file *file, const char *path, struct error *
     unsigned seen = 0;
     const char *line = NULL;
     for (;; source->next = next_line(line)) {
-        if (!source_peek(source, &line, error))
+        if (!peek_past_comments(source, &line, error))
             return false;
         if (!line || ends_header(line, seen))
             break;

@@ -18,6 +18,10 @@ struct kernel_file {
 bool kernel_file_open(struct kernel_file *file, const char *path, struct error *error);
 void kernel_file_close(struct kernel_file *file);
 
+bool is_comment(const char *line);
+/* As source_peek. */
+bool peek_past_comments(struct source *source, const char **line, struct error *error);
+
 /* A stretch of a kernel, in parts of WHOLE_KERNEL. Stretches that meet share no block and miss
  * none, whichever measure of size a container goes by. */
 struct share {

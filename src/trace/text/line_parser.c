@@ -65,7 +65,7 @@ void line_parser_free(struct line_parser *parser)
 }
 
 /* The tracer writes LDGSTS twice: with its shared address, then with its global one. */
-static void start_step(struct line_parser *parser, uint32_t instruction, uint32_t mask)
+static inline void start_step(struct line_parser *parser, uint32_t instruction, uint32_t mask)
 {
     if (UNLIKELY(parser->has_doubled_copies) &&
         program_at(&parser->builder->program, instruction)->action == ACTION_COPY)
@@ -137,7 +137,7 @@ static void remember(struct line_parser *parser, const char *line, const struct 
     size_t length = (size_t)(next_line(line) - line), mask_at = (size_t)(fields->mask_text - line);
     size_t fixed_length = fields->reads_tail ? length : (size_t)(fields->operands + 1 - line);
     if (fixed_length > sizeof known.text || (fields->reads_tail && has_addresses) ||
-        fields->instruction.has_value ||
+        fields->instruction.has_value || fields->instruction.has_transfer ||
         field_end(fields->mask_text) != line + mask_at + MASK_DIGITS)
         return;
     known.is_whole = !has_addresses && length <= sizeof known.text;

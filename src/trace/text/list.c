@@ -24,19 +24,17 @@ static void add_kernel(struct trace *trace, const char *path)
     catalog_add_input(trace, path);
 }
 
-static void skip_separator(const char **text)
+static bool skip_separator(const char **text)
 {
-    *text = skip_blanks(*text);
-    *text += **text == ',' || **text == ';';
+    return scan_words(text, ",") || scan_words(text, ";") || is_blank(**text);
 }
 
 static bool read_copy(struct list_reader *reader, const char *text, struct error *error)
 {
     uint64_t address = 0, bytes = 0;
     skip_separator(&text);
-    bool ok = scan_hex_digits(&text, &address);
-    skip_separator(&text);
-    ok = ok && scan_digits(&text, &bytes) && bytes <= UINT64_MAX - address;
+    bool ok = scan_hex_digits(&text, &address) && skip_separator(&text) &&
+              scan_digits(&text, &bytes) && bytes <= UINT64_MAX - address;
     if (!ok || !(at_line_end(text) || scan_words(&text, ",") || scan_words(&text, ";")))
         return source_error(&reader->source, source_offset(&reader->source), error,
                             "expected MemcpyHtoD,0xADDRESS,BYTES");

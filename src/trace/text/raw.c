@@ -49,16 +49,14 @@ static const char *read_ids(struct raw_reader *reader, const char **line, uint64
 static bool take_line(struct raw_reader *reader, struct source *source, const char **line,
                       uint64_t *warp)
 {
-    do {
-        if (!source_peek(source, line, reader->error))
-            return false;
-        if (!*line)
-            return true;
-        const char *problem = **line == '#' ? NULL : read_ids(reader, line, warp);
-        if (problem)
-            return source_error(source, source_offset(source), reader->error, "%s", problem);
-        source->next = next_line(*line);
-    } while (**line == '#');
+    if (!peek_past_comments(source, line, reader->error))
+        return false;
+    if (!*line)
+        return true;
+    const char *problem = read_ids(reader, line, warp);
+    if (problem)
+        return source_error(source, source_offset(source), reader->error, "%s", problem);
+    source->next = next_line(*line);
     return true;
 }
 
@@ -157,7 +155,8 @@ static bool convert_sorted(struct raw_reader *reader, struct warp_sorter *sorter
 bool convert_raw(struct conversion *conversion, struct error *error)
 {
     struct raw_reader reader = {conversion, line_parser_create(conversion), .error = error};
-    struct warp_sorter *sorter = sorter_create(conversion->scratch_folder);
+    struct warp_sorter *sorter =
+        sorter_create(conversion->scratch_folder, conversion->file->source.size);
     bool ok = sort_lines(&reader, sorter) && convert_sorted(&reader, sorter);
     sorter_free(sorter);
     line_parser_free(reader.parser);

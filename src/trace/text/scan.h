@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 
+#include <endian.h>
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
@@ -102,20 +103,42 @@ static inline bool scan_digits(const char **text, uint64_t *value)
     return true;
 }
 
-/* With or without "0x". Stops at the first character that is no digit. */
+/* Takes up to eight hexadecimal digits at once, and returns how many there were. */
+static inline unsigned take_hex_word(const char *text, uint64_t *value)
+{
+    const uint64_t ones = UINT64_MAX / 0xff, tops = 0x80 * ones;
+    uint64_t word = 0;
+    memcpy(&word, text, sizeof word);
+    word = le64toh(word);
+    /* Adding 0x80 - c to a byte sets its top bit if it is c or more. */
+    uint64_t ascii = word & ~tops, lower = ascii | 0x20 * ones;
+    uint64_t digits = (ascii + (0x80 - '0') * ones) & ~(ascii + (0x7f - '9') * ones);
+    uint64_t letters = (lower + (0x80 - 'a') * ones) & ~(lower + (0x7f - 'f') * ones) & tops;
+    uint64_t others = (~(digits | letters) | word) & tops;
+    unsigned count = others ? lowest_bit(others) / 8 : 8;
+
+    uint64_t packed = __builtin_bswap64((word & 0xf * ones) + 9 * (letters >> 7));
+    packed = (packed | packed >> 4) & 0x00ff00ff00ff00ff;
+    packed = (packed | packed >> 8) & 0x0000ffff0000ffff;
+    packed = (packed | packed >> 16) & UINT32_MAX;
+    *value = *value << 4 * count | packed >> (32 - 4 * count);
+    return count;
+}
+
+/* With or without "0x". Stops at the first character that is no digit, or after sixteen. */
 static inline bool scan_hex_digits(const char **text, uint64_t *value)
 {
     const char *first = skip_blanks(*text);
     if (first[0] == '0' && (first[1] | 0x20) == 'x')
         first += 2;
-    const char *next = first;
     uint64_t number = 0;
-    for (; is_digit(*next) | ((unsigned char)((*next | 0x20) - 'a') < 6); next++)
-        number = number << 4 | (unsigned)((*next & 0xf) + 9 * (*next >> 6));
-    if ((size_t)(next - first) - 1 >= 16)
+    unsigned count = take_hex_word(first, &number);
+    if (!count)
         return false;
+    if (count == 8)
+        count += take_hex_word(first + 8, &number);
     *value = number;
-    *text = next;
+    *text = first + count;
     return true;
 }
 

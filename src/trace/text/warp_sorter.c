@@ -5,10 +5,15 @@
 #include "trace/packed/varint.h"
 #include "trace/text/scan.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-/* Merging holds one frame of each run, which is a thousandth of the text. */
-enum { RUN_BYTES = 16 << 20, FRAME_BYTES = 16 << 10, FAST_ZSTD_LEVEL = -1 };
+enum {
+    LEAST_RUN_BYTES = 2 << 20,
+    MOST_RUN_BYTES = 1 << 30,
+    FRAME_BYTES = 16 << 10,
+    FAST_ZSTD_LEVEL = -1
+};
 
 struct line_link {
     uint32_t start, length, next; /* 0 ends a chain: no line follows on to the first */
@@ -29,6 +34,7 @@ struct run {
 
 struct warp_sorter {
     struct store *store;
+    size_t run_bytes;
     struct buffer text, links, chains;
     struct content_index chain_index;
     struct buffer frame, stretch;
@@ -36,10 +42,13 @@ struct warp_sorter {
     bool gave_head;
 };
 
-struct warp_sorter *sorter_create(const char *scratch_folder)
+struct warp_sorter *sorter_create(const char *scratch_folder, uint64_t most_bytes)
 {
     struct warp_sorter *sorter = allocate(1, sizeof *sorter);
     sorter->store = store_create(scratch_folder, FAST_ZSTD_LEVEL, NULL);
+    /* Sorting holds one run, and merging a frame of each. This makes the two alike. */
+    uint64_t balanced = (uint64_t)sqrt((double)most_bytes * FRAME_BYTES);
+    sorter->run_bytes = min_of(max_of(balanced, LEAST_RUN_BYTES), MOST_RUN_BYTES);
     return sorter;
 }
 
@@ -125,7 +134,7 @@ void sorter_add(struct warp_sorter *sorter, uint64_t warp, const char *line, siz
         BUFFER_ITEMS(&sorter->links, struct line_link)[chain->last].next = link;
         chain->last = link;
     }
-    if (sorter->text.size + sorter->links.size >= RUN_BYTES)
+    if (sorter->text.size + sorter->links.size >= sorter->run_bytes)
         write_run(sorter);
 }
 

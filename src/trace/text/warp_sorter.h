@@ -14,7 +14,7 @@ struct sorted_lines {
     const char *text, *end;
 };
 
-struct warp_sorter *sorter_create(const char *scratch_folder);
+struct warp_sorter *sorter_create(const char *scratch_folder, uint64_t most_bytes);
 void sorter_free(struct warp_sorter *sorter);
 
 void sorter_add(struct warp_sorter *sorter, uint64_t warp, const char *line, size_t length);
