@@ -2,6 +2,9 @@
 
 enum { MAX_BANKS = 64, MAX_WORDS = WARP_LANES * (MAX_ACCESS_WIDTH / WORD_BYTES + 1) };
 
+/* The stride of a memo entry whose addresses are a list. */
+#define LISTED INT64_MIN
+
 static bool lanes_pair_up(const uint64_t *addresses, uint32_t mask, unsigned distance)
 {
     FOR_EACH_BIT (lane, mask)
@@ -70,9 +73,9 @@ struct bank_cost bank_memo_look_up_list(struct bank_memo *memo, const struct war
         key += (uint64_t)offsets[lane] << lane;
     unsigned slot = bank_memo_slot(key);
     struct bank_memo_entry *entry = &memo->entries[slot];
-    if (entry->shape != shape || entry->stride != OFFSETS_FOLLOW ||
+    if (entry->shape != shape || entry->stride != LISTED ||
         memcmp(memo->offsets[slot], offsets, lanes * sizeof *offsets) != 0) {
-        *entry = (struct bank_memo_entry){shape, OFFSETS_FOLLOW,
+        *entry = (struct bank_memo_entry){shape, LISTED,
                                           shared_bank_cost(access, is_atomic, banks)};
         memcpy(memo->offsets[slot], offsets, lanes * sizeof *offsets);
     }
