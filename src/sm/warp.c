@@ -87,6 +87,8 @@ void warp_end_if_done(struct sm *sm, unsigned index)
 
 void sm_count_unfinished(struct sm *sm, uint64_t cycle)
 {
+    FOR_EACH_BIT (index, sm->state.issuing)
+        cursor_close(&sm->warps[index].cursor);
     FOR_EACH_BIT (slot, sm->state.blocks)
         FOR_EACH_BIT (index, sm->blocks[slot].unfinished_warps)
             count_warp_end(sm, (unsigned)index, cycle);
