@@ -24,6 +24,12 @@ class InstallTest(WarploomTest):
             echo "${{COMPREPLY[@]}}" """
         return self.execute(["bash", "-c", script]).stdout.split()
 
+    def test_it_runs_its_demo_on_a_preset_to_the_same_digest(self):
+        demo = [self.prefix / "share/warploom/traces/demo", "--gpu", "qv100"]
+        installed = self.simulate(*demo, ranks=2, executable=self.installed)
+        self.assertGreater(installed["kernels"][0]["cycles"], 0)
+        self.assertEqual(installed["digest"], self.simulate(*demo)["digest"])
+
     def test_it_uses_its_own_mpi_module(self):
         result = self.warploom("--version", ranks=2, executable=self.installed)
         self.assertEqual(result.stdout.count("warploom"), 1)
