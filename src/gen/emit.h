@@ -42,6 +42,7 @@ struct warp {
     struct builder *builder;
     struct code_slot *code;
     uint32_t next_slot, slot_count;
+    struct code_slot markers[2]; /* around a spin loop; they take no PC */
     /* Of the code jumped over, so that jumping over a whole kernel measures it. */
     double skipped_steps;
     unsigned named_registers;

@@ -43,22 +43,25 @@ void mbarrier_arrive(struct warp *warp, uint64_t address)
     operate(warp, OP("SYNCS.ARRIVE.TRANS64.RED.A1T0", NONE, SCRATCH), 1, address, 0);
 }
 
-static void mark(struct warp *warp, const char *marker)
+static void mark(struct warp *warp, struct code_slot *slot, const char *marker)
 {
     if (!warp->active)
         return;
-    struct instruction_text text = {.opcode = marker};
-    builder_step(warp->builder, builder_instruction(warp->builder, &text), ALL_LANES);
+    if (!slot->operation.opcode) {
+        struct instruction_text text = {.opcode = marker};
+        *slot = (struct code_slot){OP(marker, NONE), builder_instruction(warp->builder, &text)};
+    }
+    builder_step(warp->builder, slot->handle, ALL_LANES);
 }
 
 void mbarrier_wait(struct warp *warp, uint64_t address, unsigned parity)
 {
     compute(warp, OP("SHF.L.U32", SCRATCH, COUNTER));
-    mark(warp, "REPLAY_START");
+    mark(warp, &warp->markers[0], "REPLAY_START");
     operate(warp, OP("SYNCS.PHASECHK.TRANS64.TRYWAIT", NONE, BARRIER_ADDRESS, SCRATCH), ALL_LANES,
             address, (uint64_t)parity << PARITY_BIT);
     reconverge(warp, branch(warp, ALL_LANES)); /* the one pass that a trace keeps falls through */
-    mark(warp, "REPLAY_END");
+    mark(warp, &warp->markers[1], "REPLAY_END");
 }
 
 /* Returns the number of runs. */
