@@ -1,4 +1,4 @@
-"""`warploom gen`, the bundled traces and the workloads that the manual names."""
+"""`warploom gen` and the bundled traces."""
 
 import lzma
 import re

@@ -53,6 +53,8 @@ static void every_workload_keeps_its_identity_as_text(void **state)
         "gen:reduction:bytes=20000+gemv:n=5,k=300+alu:op=hmma884,count=9",
         "gen:alu:op=hgmma,count=5,chains=2,block=128",
         "gen:tensor_gemm:m=100,n=50,k=70+attention:sequence=70,heads=1,causal=yes",
+        "gen:hopper_gemm:m=129,n=200,k=400,cluster=4,stages=2",
+        "gen:hopper_gemm:m=1,n=1,k=1,cluster=1+hopper_gemm:m=128,n=128,k=64",
         "gen:cluster:clusters=2,rounds=2+cluster:clusters=1,op=store+cluster:clusters=1,op=async",
     };
     for (size_t i = 0; i < COUNT_OF(names); i++)
