@@ -36,7 +36,7 @@ static const struct field checkpoint[] = {F(layout, "layout", "", "") F(bytes, "
 #undef ROW
 
 #define ROW struct config_row
-static const struct field config[] = {
+static const struct field config_row[] = {
     F(key, "key", "", "The config key.")
     F(value, "value", "", "Its value, as the model counts it.")
     F(unit, "unit", "", "The unit of that value.")
@@ -167,7 +167,7 @@ const struct table_layout instruction_table = {
 const struct table_layout request_table = {"requests", "The memory requests that were logged.",
                                            FIELDS_OF(request), sizeof(struct logged_request)};
 const struct table_layout config_table = {"config", "Every key of the effective config.",
-                                          FIELDS_OF(config), sizeof(struct config_row)};
+                                          FIELDS_OF(config_row), sizeof(struct config_row)};
 const struct table_layout rank_table = {"host/ranks", "What each rank cost.", &rank_fields,
                                         sizeof(struct rank_report)};
 const struct table_layout mapping_table = {"host/mapping", "Which rank owned each component.",
@@ -190,13 +190,13 @@ static struct counter_list name_latency_columns(struct latency_columns *columns)
     return (struct counter_list)LIST_OF(columns->infos);
 }
 
-struct array_layout sheet_layout(const struct config *gpu, enum sheet sheet,
+struct array_layout sheet_layout(const struct config *config, enum sheet sheet,
                                  struct latency_columns *latency)
 {
     const struct sheet_info *info = &sheet_infos[sheet];
     struct array_layout layout = {
         .meaning = info->axes,
-        .rows = sheet_rows(gpu, sheet),
+        .rows = sheet_rows(config, sheet),
         .columns = info->counters,
     };
     if (sheet == SHEET_LATENCY) {

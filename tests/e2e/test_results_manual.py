@@ -1,0 +1,43 @@
+"""The manual's pages on results say what the product does."""
+
+import os
+import re
+import sys
+
+from support import ROOT, WARPLOOM, WarploomTest
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text()
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", text)
+
+
+def wording(line):
+    """A line without its figures, which move as the model is tuned."""
+    return " ".join(re.sub(r"[-+]?[\d,.]*\d%?( ?[kMGT]\b| [kKMGTnum]?i?(B/s|B|s)\b)?|#", "", line).split())
+
+
+class ManualTest(WarploomTest):
+    def shell(self, script):
+        path = f"{WARPLOOM.parent}{os.pathsep}{os.environ['PATH']}"
+        return self.execute(["sh", "-ec", script], env={"PATH": path}).stdout
+
+    def test_counter_reference_is_current(self):
+        self.assertEqual((ROOT / "docs" / "counters.md").read_text(),
+                         self.warploom("report", "--reference").stdout,
+                         "run: warploom report --reference -o docs/counters.md")
+
+    def test_python_examples_run(self):
+        self.shell("".join(blocks("results.md", "sh")))
+        examples = "".join(blocks("results.md", "python"))
+        printed = self.execute([sys.executable, "-W", "error::FutureWarning", "-c", examples]).stdout
+        for word in "dram.share_of_peak", "network_back", "stall.memory", "miss":
+            self.assertIn(word, printed)
+
+    def test_worked_examples_print_what_they_show(self):
+        scripts, outputs = blocks("questions.md", "sh"), blocks("questions.md", "text")
+        self.assertEqual((len(scripts), len(outputs)), (5, 5))
+        for script, output in zip(scripts, outputs):
+            printed = set(map(wording, self.shell(script).splitlines()))
+            for line in output.splitlines():
+                self.assertIn(wording(line), printed, script)
