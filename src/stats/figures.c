@@ -80,18 +80,19 @@ static void analyse_traffic(const struct config *config, const struct peak_rates
 static void analyse_schedulers(const struct config *config, const struct totals *totals,
                                struct analysis *analysis)
 {
-    double cycles = (double)totals->kernel_cycles * config->sm_count * config->sm_sub_cores;
-    double *shares = analysis->slot_shares;
-    uint64_t silent = totals->sm[SM_STALL_IDLE];
-    shares[SLOT_IDLE] = ratio_of(silent, cycles);
+    uint64_t schedulers = config->sm_count * config->sm_sub_cores;
+    double cycles = (double)totals->cycles * schedulers, *shares = analysis->slot_shares;
+    double used = totals->sm[SM_WARP_INSTRUCTIONS] - totals->sm[SM_DUAL_ISSUES];
+    shares[SLOT_ISSUED] = ratio_of(used, cycles);
     for (enum stall stall = 0; stall < STALL_COUNT; stall++) {
-        silent += totals->sm[SM_FIRST_STALL + stall];
+        used += totals->sm[SM_FIRST_STALL + stall];
         shares[stall] = ratio_of(totals->sm[SM_FIRST_STALL + stall], cycles);
     }
-    shares[SLOT_ISSUED] = ratio_of(fmax(cycles - silent, 0), cycles);
+    /* Not the sum of stall.idle, in which overlapping kernels count each other's cycles. */
+    shares[SLOT_IDLE] = ratio_of(fmax(cycles - used, 0), cycles);
 
     uint64_t slots = config->sm_threads / WARP_LANES, active = totals->sm[SM_ACTIVE_CYCLES];
-    analysis->active_share = ratio_of(active, (double)totals->kernel_cycles * config->sm_count);
+    analysis->active_share = fmin(ratio_of(active, (double)totals->cycles * config->sm_count), 1);
     analysis->achieved_occupancy = ratio_of(totals->sm[SM_WARP_CYCLES], (double)active * slots);
     analysis->theoretical_occupancy =
         ratio_of(totals->warp_slot_cycles, (double)totals->kernel_cycles * slots);

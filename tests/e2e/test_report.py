@@ -76,6 +76,18 @@ class FormatsTest(ReportTest):
         self.assertAlmostEqual(sum(means), 2 * total["latency.total.mean"])
         issuing = total["warp_instructions"] / (4 * 4 * total["cycles"])
         self.assertAlmostEqual(total["issued.share"], issuing)
+        for scope in total, *report["kernels"]:
+            stalls = [value for key, value in scope.items() if re.fullmatch(r"stall\..*\.share", key)]
+            self.assertAlmostEqual(scope["issued.share"] + sum(stalls), 1)
+
+    def test_curve_predicts_runs_with_other_capacities(self):
+        for footprint in "128KiB", "600KiB", "8MiB":
+            trace = f"gen:reuse:footprint={footprint},order=random,passes=2"
+            estimate = self.run_small(trace=trace)["total"]
+            for times in 0.25, 2, 16:
+                real = self.run_small("--set", f"l2.sets={int(32 * times)}", trace=trace)["total"]
+                self.assertAlmostEqual(estimate[f"curve.miss_ratio_{times}x"],
+                                       real["l2.read_misses"] / real["l2.read_sectors"], delta=0.02)
 
     def test_summary_of_the_run_heads_the_text_report(self):
         summary = self.warploom("run", WORKLOAD, *SMALL_GPU, "-o", "results.h5").stdout.splitlines()
