@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import lzma
 import re
 import shutil
 
@@ -14,6 +15,10 @@ from support import ROOT, WarploomTest
 SMALL_GPU = ("--gpu", "qv100", "--set", "sm.count=4", "--set", "dram.channels=2")
 WORKLOAD = "gen:stream:bytes=32KiB,kernels=3,streams=2+banks"
 FORMATS = ("text", "csv", "json", "html", "perfetto")
+
+
+def sum_of(values, pattern):
+    return sum(value for key, value in values.items() if re.fullmatch(pattern, key))
 
 
 class ReportTest(WarploomTest):
@@ -72,13 +77,11 @@ class FormatsTest(ReportTest):
         self.assertEqual(sum(stream["l2.read_sectors"] for stream in report["streams"]),
                          total["l2.read_sectors"])
         self.assertEqual(len(report["streams"]), len({k["stream"] for k in report["kernels"]}))
-        means = [value for key, value in total.items() if re.fullmatch(r"latency\..*\.mean", key)]
-        self.assertAlmostEqual(sum(means), 2 * total["latency.total.mean"])
+        self.assertAlmostEqual(sum_of(total, r"latency\..*\.mean"), 2 * total["latency.total.mean"])
         issuing = total["warp_instructions"] / (4 * 4 * total["cycles"])
         self.assertAlmostEqual(total["issued.share"], issuing)
         for scope in total, *report["kernels"]:
-            stalls = [value for key, value in scope.items() if re.fullmatch(r"stall\..*\.share", key)]
-            self.assertAlmostEqual(scope["issued.share"] + sum(stalls), 1)
+            self.assertAlmostEqual(sum_of(scope, r"(issued|stall\..*)\.share"), 1)
 
     def test_curve_predicts_runs_with_other_capacities(self):
         for footprint in "128KiB", "600KiB", "8MiB":
@@ -166,7 +169,8 @@ class ChangesTest(ReportTest):
 
 class OtherFilesTest(ReportTest):
     def test_file_of_the_first_format_opens(self):
-        path = ROOT / "tests" / "formats" / "results-v1.h5"
+        path = self.folder / "first.h5"
+        path.write_bytes(lzma.decompress((ROOT / "tests/formats/results-v1.h5.xz").read_bytes()))
         report = self.report(path)
         self.assertEqual(report["format_version"], 1)
         self.assertEqual(report["kernels"][1]["shared.bank_conflicts"], 253952)

@@ -14,7 +14,8 @@ def blocks(page, language):
 
 def wording(line):
     """A line without its figures, which move as the model is tuned."""
-    return " ".join(re.sub(r"[-+]?[\d,.]*\d%?( ?[kMGT]\b| [kKMGTnum]?i?(B/s|B|s)\b)?|#", "", line).split())
+    figure = r"[\d,.]*\d%?( [kMGT]\b| [kKMGTnum]?i?(B/s|B|s)\b)?|#"
+    return " ".join(re.sub(figure, "", line).split())
 
 
 class ManualTest(WarploomTest):

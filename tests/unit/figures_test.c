@@ -92,6 +92,10 @@ TEST(limiter_is_the_saturated_resource_or_else_the_longest_wait)
     assert_limiter("stall.memory", .dram = {[DRAM_READ_SECTORS] = 800},
                    .sm = {[SM_STALL_MEMORY] = 30000, [SM_STALL_BARRIER] = 100});
     assert_limiter("dram", .dram = {[DRAM_READ_SECTORS] = 1000}, .launch_cycles = 400);
+    assert_limiter("l2_queue", .sm = {[SM_STALL_MEMORY] = 9}, .timed_reads = 1,
+                   .stage_cycles = {[STAGE_L2_QUEUE] = 400, [STAGE_DRAM] = 50, [STAGE_TOTAL] = 900});
+    assert_limiter("dram_queue", .sm = {[SM_STALL_LSU] = 9}, .timed_reads = 1,
+                   .stage_cycles = {[STAGE_L2_QUEUE] = 400, [STAGE_DRAM_QUEUE] = 90, [STAGE_DRAM] = 50, [STAGE_TOTAL] = 900});
     assert_limiter("launch", .dram = {[DRAM_READ_SECTORS] = 500}, .launch_cycles = 700);
     assert_limiter("pipe.fp32", .gpu = {[GPU_BUSY_fp32] = 36000});
     assert_limiter("hot_slice", .l2 = {[L2_BUSY_CYCLES] = 900}, .busiest_slice_cycles = 900);

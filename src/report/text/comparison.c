@@ -1,6 +1,7 @@
 /* What changed between two runs. */
 #include "report/text/sections.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -105,11 +106,21 @@ static struct words value_in_words(const struct field *field, const void *row)
         return with_commas(field_unsigned(field, row));
     if (strcmp(field->info.unit, "share") == 0)
         return as_percent(field_number(field, row));
+    if (strcmp(field->info.unit, "B/s") == 0 || strcmp(field->info.unit, "s") == 0)
+        return with_prefix(field_number(field, row), field->info.unit);
     if (text)
         snprintf(words.text, sizeof words.text, "%s", text);
     else
         snprintf(words.text, sizeof words.text, "%.4g", field_number(field, row));
     return words;
+}
+
+/* Each of the many rates follows from a count and the time, and each sum of cycles from a mean. */
+static bool says_little(const struct counter_info *info)
+{
+    if (strstr(info->key, "_per_second") || strstr(info->key, "share_of_peak"))
+        return !strstr(info->key, ".bytes_per_second") && !strstr(info->key, ".flops_per_second");
+    return fnmatch("latency.*.cycles", info->key, 0) == 0;
 }
 
 static void write_change(FILE *out, const struct value_change *change, const void *context)
@@ -118,14 +129,13 @@ static void write_change(FILE *out, const struct value_change *change, const voi
     const struct field *field = change->field;
     struct words before = value_in_words(field, change->before),
                  after = value_in_words(field, change->after);
-    /* Of the many rates, each of which follows from a count and the time, only bandwidths. */
-    if (strcmp(before.text, after.text) == 0 || strcmp(field->info.unit, "1/s") == 0 ||
-        strstr(field->info.key, "share_of_peak"))
+    double old = field_text(field, change->before) ? 0 : field_number(field, change->before);
+    double growth = old > 0 ? field_number(field, change->after) / old - 1 : INFINITY;
+    if (fabs(growth) < 0.01 || strcmp(before.text, after.text) == 0 || says_little(&field->info))
         return;
     fprintf(out, "  %-34s %16s %16s", field->info.key, before.text, after.text);
-    double old = field_text(field, change->before) ? 0 : field_number(field, change->before);
     if (old > 0)
-        fprintf(out, " %+9.1f%%", 100 * (field_number(field, change->after) / old - 1));
+        fprintf(out, " %+9.1f%%", 100 * growth);
     fputc('\n', out);
 }
 
@@ -136,7 +146,7 @@ void write_text_changes(FILE *out, const struct changes *changes)
     write_verdict(out, changes->before, changes->after);
     write_config(out, changes);
     write_kernels(out, changes);
-    write_heading(out, "Counters and figures, over all these kernels");
+    write_heading(out, "Changes of 1% or more, over all these kernels");
     if (!visit_changes(out, changes, NULL, write_change, NULL))
         fputs("  None differs.\n", out);
 }
