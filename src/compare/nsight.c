@@ -1,6 +1,5 @@
 #include "compare/nsight.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
@@ -340,15 +339,6 @@ static void take_size(uint64_t *size, double value)
         *size = (uint64_t)value;
 }
 
-static bool check_is_text(const char *path, const void *text, size_t size, struct error *error)
-{
-    return !memchr(text, 0, size) ||
-           bad_input(error,
-                     "%s: not UTF-8 text; save a UTF-16 file as UTF-8, or export a report with "
-                     "ncu --import REPORT --csv --page raw",
-                     path);
-}
-
 bool nsight_parse(const char *path, const char *text, size_t size,
                   const struct nsight_request *request, struct nsight_export *export,
                   struct error *error)
@@ -359,7 +349,7 @@ bool nsight_parse(const char *path, const char *text, size_t size,
                             .export = export,
                             .error = error};
     *export = (struct nsight_export){0};
-    bool is_read = check_is_text(path, text, size, error) && read_rows(&parser);
+    bool is_read = read_rows(&parser);
     end_table(&parser);
     json_decref(parser.places);
     values_free(&parser.pending);
@@ -375,37 +365,6 @@ bool nsight_parse(const char *path, const char *text, size_t size,
     }
     if (!is_read)
         nsight_free(export);
-    return is_read;
-}
-
-static bool read_whole(FILE *file, const char *path, struct buffer *text, struct error *error)
-{
-    enum { PIECE = 1 << 20 };
-    while (!feof(file)) {
-        void *piece = buffer_extend(text, PIECE);
-        size_t size = fread(piece, 1, PIECE, file);
-        text->size -= PIECE - size;
-        if (ferror(file))
-            return bad_input(error, "%s: %s", path, strerror(errno));
-        if (text->size > NSIGHT_MOST_BYTES)
-            return bad_input(error, "%s: larger than 1 GiB; export fewer metrics", path);
-        if (!check_is_text(path, piece, size, error))
-            return false;
-    }
-    return true;
-}
-
-bool nsight_read(const char *path, const struct nsight_request *request,
-                 struct nsight_export *export, struct error *error)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return bad_input(error, "%s: %s", path, strerror(errno));
-    struct buffer text = {0};
-    bool is_read = read_whole(file, path, &text, error) &&
-                   nsight_parse(path, (const char *)text.data, text.size, request, export, error);
-    fclose(file);
-    buffer_free(&text);
     return is_read;
 }
 

@@ -130,8 +130,8 @@ void print_comparison_html(FILE *out, const struct comparison *comparison)
         with_commas(comparison->ours.count).text, " simulated kernels matched",
         with_commas(comparison->theirs.count).text, "profiled in ", comparison->export_path,
         run->gpu_name, "simulated", device ? device : "An unnamed GPU", "measured");
-    page_of_plots(out, json_pack("{ss ss+ so sO s[o o o*]}", "kind", "comparison", "title",
-                                 run->trace_name, " against hardware", "facts", facts, "notices",
-                                 comparison->notes, "blocks", counter_block(comparison),
+    page_of_plots(out, json_pack("{ss ss ss so sO s[o o o*]}", "kind", "comparison", "title",
+                                 run->trace_name, "subtitle", "against hardware", "facts", facts,
+                                 "notices", comparison->notes, "blocks", counter_block(comparison),
                                  kernel_block(comparison), unmatched_block(comparison)));
 }

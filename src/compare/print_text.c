@@ -21,7 +21,8 @@ static struct words decimal(const char *suffix, int decimals, bool is_signed, do
 
 static struct words as_error(double error)
 {
-    return decimal("%", 1, true, 100 * error);
+    bool is_visible = !(fabs(error) < 0.0005);
+    return decimal("%", 1, is_visible, is_visible ? 100 * error : 0);
 }
 
 struct words in_words(const struct measure *measure, double value)

@@ -4,11 +4,15 @@
 #include <stdlib.h>
 
 #include "report/analysis.h"
+#include "report/changes.h"
 #include "report/html/details.h"
 #include "report/html/figures.h"
 #include "report/html/page.h"
 #include "report/tracks.h"
 #include "report/words.h"
+
+static const char *const SCRIPTS[] = {"run",      "kernels", "hierarchy", "memory", "compute",
+                                      "timeline", "machine", "changes",   "report", NULL};
 
 static json_t *describe_labels(const struct label *labels, unsigned count)
 {
@@ -90,13 +94,13 @@ static json_t *describe_host(const struct run_outcome *outcome)
                                                rank->exchange_seconds, "wait", rank->wait_seconds));
     }
     struct rank_use use = analyse_ranks(outcome);
-    return json_pack("{so sf sf sf si sf so}", "ranks", ranks, "seconds", outcome->wall_seconds,
+    return json_pack("{so sf sf sf si so}", "ranks", ranks, "seconds", outcome->wall_seconds,
                      "busyShare", use.busy_share, "imbalance", use.imbalance, "worthwhileRanks",
-                     (int)use.worthwhile_ranks, "worthwhileSpeedup", use.worthwhile_speedup,
-                     "predictions", reals(outcome->predicted_speedups, outcome->prediction_count));
+                     (int)use.worthwhile_ranks, "predictions",
+                     reals(outcome->predicted_speedups, outcome->prediction_count));
 }
 
-static json_t *describe_gpu(const struct selection *selection)
+static json_t *describe_gpu(const struct selection *selection, json_t *settings)
 {
     const struct run_description *run = &selection->results->run;
     const struct config *config = run->config;
@@ -106,15 +110,14 @@ static json_t *describe_gpu(const struct selection *selection)
     for (int row = 0; row < CURVE_ROWS; row++)
         json_array_append_new(capacities,
                               json_integer((json_int_t)analysis.curve.capacity_bytes[row]));
-    return json_pack("{ss ss ss sI si si si so so}", "name", run->gpu_name, "config",
-                     run->config_text, "notes", run->config_notes, "clock",
-                     (json_int_t)config->clock_core, "sms", (int)sheet_rows(config, SHEET_SM),
-                     "slices", (int)sheet_rows(config, SHEET_L2), "channels",
+    return json_pack("{ss sO ss sI si si so so}", "name", run->gpu_name, "settings", settings,
+                     "notes", run->config_notes, "clock", (json_int_t)config->clock_core, "sms",
+                     (int)sheet_rows(config, SHEET_SM), "channels",
                      (int)sheet_rows(config, SHEET_DRAM), "capacities", capacities, "peaks",
                      reals(analysis.peak_bytes_per_second, LEVEL_COUNT));
 }
 
-static json_t *describe_run(const struct selection *selection)
+static json_t *describe_run(const struct selection *selection, json_t *settings)
 {
     const struct results *results = selection->results;
     json_t *functions = json_array(), *streams = json_array();
@@ -128,13 +131,12 @@ static json_t *describe_run(const struct selection *selection)
     }
     char *path = printable(results->path);
     json_t *run = json_pack(
-        "{ss ss ss so sb ss sI sI so so so so so}", "path", path, "version", results->version,
-        "trace", results->run.trace_name, "digest", json_sprintf("%016" PRIx64, results->digest),
+        "{ss ss ss so sb ss sI so so so so so}", "path", path, "version", results->version, "trace",
+        results->run.trace_name, "digest", json_sprintf("%016" PRIx64, results->digest),
         "isComplete", results->outcome.is_complete, "stopReason", results->outcome.stop_reason,
-        "cycles", (json_int_t)results->outcome.cycles, "kernelsInFile",
-        (json_int_t)results->kernel_count, "functionNames", functions, "streamNames", streams,
-        "gpu", describe_gpu(selection), "host", describe_host(&results->outcome), "timeline",
-        describe_timeline(results));
+        "kernelsInFile", (json_int_t)results->kernel_count, "functionNames", functions,
+        "streamNames", streams, "gpu", describe_gpu(selection, settings), "host",
+        describe_host(&results->outcome), "timeline", describe_timeline(results));
     free(path);
     return run;
 }
@@ -142,19 +144,24 @@ static json_t *describe_run(const struct selection *selection)
 bool report_html(FILE *out, const struct selection *selection, const struct selection *baseline,
                  struct error *error)
 {
-    json_t *details = describe_details(selection, error);
-    if (!details)
-        return false;
-    page_begin(out);
-    page_add_data(out, "terms", describe_terms());
-    page_add_data(out, "details", details);
-    page_add_data(out, "run", describe_run(selection));
-    add_figures(out, "run-figures", selection);
-    if (baseline) {
-        page_add_data(out, "baseline", describe_run(baseline));
-        add_figures(out, "baseline-figures", baseline);
+    json_t *settings = config_as_json(selection->results, error);
+    json_t *earlier = settings && baseline ? config_as_json(baseline->results, error) : NULL;
+    json_t *details =
+        settings && (earlier || !baseline) ? describe_details(selection, error) : NULL;
+    bool is_read = details != NULL;
+    if (is_read) {
+        page_begin(out);
+        page_add_data(out, "terms", describe_terms());
+        page_add_data(out, "details", details);
+        page_add_data(out, "run", describe_run(selection, settings));
+        add_figures(out, "run-figures", selection);
+        if (baseline) {
+            page_add_data(out, "baseline", describe_run(baseline, earlier));
+            add_figures(out, "baseline-figures", baseline);
+        }
+        page_end(out, SCRIPTS);
     }
-    page_end(out, (const char *const[]){"run", "kernels", "memory", "compute", "timeline",
-                                        "machine", "changes", "report", NULL});
-    return true;
+    json_decref(settings);
+    json_decref(earlier);
+    return is_read;
 }

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "report/analysis.h"
 
-enum { TOP_STALLING = 12, TOP_CONFLICTING = 6, MOST_FUNCTIONS = 40, MOST_KERNELS = 200 };
+enum { TOP_STALLING = 10, TOP_CONFLICTING = 6, MOST_FUNCTIONS = 40, MOST_KERNELS = 200 };
 /* These keep a page small and quick to write, for any run on any GPU: the bytes of the results file
  * that may be unpacked for each kind of scope, and the loads that the page may hold for each. */
 enum { READ_BUDGET = 256 << 20, LOAD_BUDGET = 400000 };

@@ -89,6 +89,7 @@ static void put_curve(struct rows *rows, const struct miss_curve *curve)
 static void put_analysis(struct rows *rows, const struct analysis *analysis)
 {
     put_phrase(rows, "limiter", analysis->limiter.text);
+    put_phrase(rows, "limiter_key", analysis->limiter.key);
     put_real(rows, "", "seconds", analysis->seconds);
     put_real(rows, "", "ipc", analysis->ipc);
     put_real(rows, "", "l1_hit_rate", analysis->l1_hit_rate);

@@ -25,7 +25,7 @@ void page_begin(FILE *out)
 {
     const char *page = web_file("page");
     fwrite(page, 1, (size_t)(strstr(page, CONTENT_MARK) - page), out);
-    fprintf(out, "<style>\n%s</style>\n", web_file("style"));
+    fprintf(out, "<style>\n%s%s</style>\n", web_file("style"), web_file("marks"));
 }
 
 /* In JSON a `<` can only be inside a string, where its escape cannot end the element. */

@@ -50,9 +50,16 @@ function classed(create, tag) {
 }
 
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
-const html = (tag, ...parts) => fill(classed((name) => document.createElement(name), tag), parts);
+const html = (tag, ...parts) =>
+  fill(
+    classed((name) => document.createElement(name), tag),
+    parts,
+  );
 const svg = (tag, ...parts) =>
-  fill(classed((name) => document.createElementNS(SVG_NAMESPACE, name), tag), parts);
+  fill(
+    classed((name) => document.createElementNS(SVG_NAMESPACE, name), tag),
+    parts,
+  );
 
 function refill(element, ...children) {
   element.replaceChildren();
@@ -69,8 +76,11 @@ function showTooltip(event, content) {
   const [title, ...lines] = content.filter(isShown);
   const pair = ([label, value, color]) =>
     html("div.pair", html("span", color && swatch(color), label), html("b", value));
-  refill(tooltip, html("b", clip(title, 240)),
-    lines.map((line) => (Array.isArray(line) ? pair(line) : html("div.soft", line))));
+  refill(
+    tooltip,
+    html("b", clip(title, 240)),
+    lines.map((line) => (Array.isArray(line) ? pair(line) : html("div.soft", line))),
+  );
   tooltip.style.left = 0;
   const place = (at, size, room) => Math.max(4, at + size + 24 > room ? at - size - 14 : at + 14);
   tooltip.style.top = `${place(event.clientY, tooltip.offsetHeight, innerHeight)}px`;
@@ -83,8 +93,12 @@ function addTooltip(element, contentAt) {
 }
 
 function card({ id, title, text, wide }, ...content) {
-  return html(wide ? "section.card.wide" : "section.card", { id },
-    title && html("div", html("h2", title), text && html("p.soft", text)), content);
+  return html(
+    wide ? "section.card.wide" : "section.card",
+    { id },
+    title && html("div", html("h2", title), text && html("p.soft", text)),
+    content,
+  );
 }
 
 const empty = (text) => html("p.empty", text);
@@ -94,14 +108,27 @@ const titled = (title, remark, ...content) =>
   html("div", html("h3", title, remark && html("span", remark)), content);
 
 // Each fact is [value, words after it].
-const facts = (list) => html("p.facts", list.filter(Boolean).map(([value, words]) =>
-  html("span", html("b", value), " ", words)));
+const facts = (list) =>
+  html(
+    "p.facts",
+    list.filter(Boolean).map(([value, words]) => html("span", html("b", value), " ", words)),
+  );
 
-const tiles = (list) => html("div.tiles.wide", list.map(({ label, value, note }) =>
-  html("div.tile", html("div.label", label), html("div.value", value), html("div.note", note))));
+const tiles = (list) =>
+  html(
+    "div.tiles.wide",
+    list.map(({ label, value, note }) =>
+      html("div.tile", html("div.label", label), html("div.value", value), html("div.note", note)),
+    ),
+  );
 
-const legend = (items) => html("div.legend", items.map(({ label, color, value }) =>
-  html("span", swatch(color), label, value && [" ", html("b", value)])));
+const legend = (items) =>
+  html(
+    "div.legend",
+    items.map(({ label, color, value }) =>
+      html("span", swatch(color), label, value && [" ", html("b", value)]),
+    ),
+  );
 
 // Builds its content when first opened.
 function disclosure(title, build) {
@@ -112,15 +139,27 @@ function disclosure(title, build) {
 
 function pageHeader(kind, title, ...below) {
   const thread = (d, color) => svg("path", { d, stroke: paint(color), "stroke-width": 3 });
-  const logo = svg("svg", { width: 18, height: 18, "aria-hidden": true },
-    thread("M3 0v18M9 0v18M15 0v18", "blue"), thread("M0 5h7M11 5h7M5 13h8", "amber"));
+  const logo = svg(
+    "svg",
+    { width: 18, height: 18, "aria-hidden": true },
+    thread("M3 0v18M9 0v18M15 0v18", "blue"),
+    thread("M0 5h7M11 5h7M5 13h8", "amber"),
+  );
   const flip = () => setTheme(document.documentElement.dataset.theme !== "dark");
   const heading = html("h1", title);
   document.title = `${heading.textContent} · warploom`;
-  return html("header",
-    html("div.masthead", logo, html("b", "warploom"), kind,
-      html("button", { onclick: flip }, "Light / dark")),
-    heading, below);
+  return html(
+    "header",
+    html(
+      "div.masthead",
+      logo,
+      html("b", "warploom"),
+      kind,
+      html("button", { onclick: flip }, "Light / dark"),
+    ),
+    heading,
+    below,
+  );
 }
 
 function setTheme(isDark) {
@@ -133,7 +172,8 @@ function startPage() {
   setTheme(prefersDark.matches);
   prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
   addEventListener("error", (event) =>
-    root.prepend(notice(`Part of this page could not be drawn: ${event.message}`)));
+    root.prepend(notice(`Part of this page could not be drawn: ${event.message}`)),
+  );
   addEventListener("resize", drawCharts);
   document.body.append(tooltip);
   drawPage(root);

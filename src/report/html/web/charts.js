@@ -19,8 +19,10 @@ function pointChart({ height = 280, x, y, series, below, above }) {
       const places = one.points.map((point) => point.at);
       const isCrowd = places.length > 200;
       if (one.joined) plot.line(places, one.color, one);
-      plot.dots(places, one.color,
-        { size: one.size ?? (isCrowd ? 5 : 8), opacity: isCrowd ? 0.65 : one.joined ? 1 : 0.85 });
+      plot.dots(places, one.color, {
+        size: one.size ?? (isCrowd ? 5 : 8),
+        opacity: isCrowd ? 0.65 : one.joined ? 1 : 0.85,
+      });
     }
     above?.(plot);
     plot.hoverNearest(points);
@@ -37,13 +39,28 @@ function agreementChart({ x, y, series, height, tolerance = 0.1 }) {
   const log = min > 0 && max / min > 20;
   const range = log ? { log, min: min / 1.3, max: max * 1.3 } : { min: 0, max: max * 1.1 };
   const below = (plot) => {
-    const { min: from, max: to } = plot.x, wider = 1 + tolerance, narrower = 1 - tolerance;
-    const band = [[from, from], [from, from * wider], [to / wider, to], [to, to],
-      [to, to * narrower], [from / narrower, from]];
+    const { min: from, max: to } = plot.x,
+      wider = 1 + tolerance,
+      narrower = 1 - tolerance;
+    const band = [
+      [from, from],
+      [from, from * wider],
+      [to / wider, to],
+      [to, to],
+      [to, to * narrower],
+      [from / narrower, from],
+    ];
     plot.add(svg("path", { d: pathThrough(plot.pixels(band)), fill: paint("grey"), opacity: 0.3 }));
-    plot.line([[from, from], [to, to]], paint("faint"), { width: 1 });
+    plot.line(
+      [
+        [from, from],
+        [to, to],
+      ],
+      paint("faint"),
+      { width: 1 },
+    );
   };
-  const shared = { ...range, tight: true };
+  const shared = { ...range, tight: true, tickCount: 5 };
   return pointChart({ height, series, below, x: { ...x, ...shared }, y: { ...y, ...shared } });
 }
 
@@ -54,8 +71,10 @@ function columnChart({ height = 150, x, y, columns, color, above }) {
     const values = columns.map((column) => column.value);
     const plot = new Plot({ width, height, x: { ...span, ...x }, y: fitAxis(y, values) });
     for (const [shade, group] of groupBy(columns, (column) => column.color ?? color))
-      plot.boxes(group.filter((column) => column.value)
-        .map(({ from, to, value }) => [from, to, 0, value]), shade);
+      plot.boxes(
+        group.filter((column) => column.value).map(({ from, to, value }) => [from, to, 0, value]),
+        shade,
+      );
     above?.(plot);
     plot.onHover((pixel) => {
       const at = plot.x.invert(pixel);
@@ -69,17 +88,34 @@ function columnChart({ height = 150, x, y, columns, color, above }) {
 // Each part is { value, color, tip? }. The bar fills `length` of its room.
 function stackedBar(parts, { length = 1, thin } = {}) {
   const total = sum(parts.map((part) => part.value));
-  return html(thin ? "div.stack.thin" : "div.stack", { style: `width: ${100 * length}%` },
-    parts.filter((part) => part.value > 0).map(({ value, color, tip }) =>
-      html("div", { style: `flex: ${1000 * value / total}; background: ${color}`, tip })));
+  return html(
+    thin ? "div.stack.thin" : "div.stack",
+    { style: `width: ${100 * length}%` },
+    parts
+      .filter((part) => part.value > 0)
+      .map(({ value, color, tip }) =>
+        html("div", { style: `flex: ${(1000 * value) / total}; background: ${color}`, tip }),
+      ),
+  );
 }
 
 // Each row is { label, share, color, tip?, before? }, where `before` marks an earlier share.
 function shareBars(rows) {
   const extent = (share) => `${100 * Math.min(share, 1)}%`;
-  return html("div.bars", rows.map(({ label, share, color, tip, before }) =>
-    html("div", { tip }, html("span", label),
-      html("span.meter", html("i", { style: `width: ${extent(share)}; background: ${color}` }),
-        isShown(before) && html("u", { style: `left: ${extent(before)}` })),
-      html("b", percent(share)))));
+  return html(
+    "div.bars",
+    rows.map(({ label, share, color, tip, before }) =>
+      html(
+        "div",
+        { tip },
+        html("span", label),
+        html(
+          "span.meter",
+          html("i", { style: `width: ${extent(share)}; background: ${color}` }),
+          isShown(before) && html("u", { style: `left: ${extent(before)}` }),
+        ),
+        html("b", percent(share)),
+      ),
+    ),
+  );
 }

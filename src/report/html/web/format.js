@@ -30,12 +30,19 @@ function percent(share) {
 }
 
 const percentTick = (share) => `${rounded(100 * share)}%`;
-const signed = (value, format) => `${value > 0 ? "+" : value < 0 ? "−" : ""}${format(Math.abs(value))}`;
+const signed = (value, format) =>
+  `${value > 0 ? "+" : value < 0 ? "−" : ""}${format(Math.abs(value))}`;
 const signedPercent = (share) => signed(share, percent).replace(/^(.)</, "<$1");
 const times = (factor) => `${factor >= 10 ? rounded(factor) : factor.toFixed(2)}×`;
+const compact = (value) => prefixed(value);
 const seconds = (value) => prefixed(value, "s");
 const byteRate = (value) => prefixed(value, "B/s");
+
+// A path without the folders above the part that tells it from others.
+const shortPath = (path) =>
+  path.replace(/^.*?([^/]+)(\/traces)?(\/kernelslist[^/]*|\/gpgpusim\.config)?\/*$/s, "$1");
 
 // Without the return type and namespaces, which push the telling part out of sight.
 const shortName = (name) =>
   name.replace(/^(void |std::enable_if<[^ ]+ void>::type )?((\w+|\(anonymous namespace\))::)*/, "");
+const bareName = (name) => shortName(name).replace(/(.)[<(].*/, "$1");

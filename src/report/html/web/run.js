@@ -37,7 +37,15 @@ class Scope {
   }
 
   get title() {
-    return this.kind === "kernel" ? `#${this.get("id")} ${shortName(this.name)}` : shortName(this.name);
+    return this.kind === "kernel"
+      ? `#${this.get("id")} ${shortName(this.name)}`
+      : shortName(this.name);
+  }
+
+  // The key of the resource that limits it, if one does.
+  get bottleneck() {
+    const key = this.phrase("limiter_key");
+    return { bank_conflicts: "shared", hot_channel: "dram", hot_slice: "l2" }[key] ?? key;
   }
 
   get color() {
@@ -49,7 +57,10 @@ class Scope {
     const { details } = this.run;
     const single = this.kernels.length === 1 ? details.kernels[this.kernels[0].place] : undefined;
     if (this.kind === "function") return details.functions[this.place] ?? single;
-    return single ?? (this.kernels.length === this.run.kernels.length ? this.run.wholeDetails : undefined);
+    return (
+      single ??
+      (this.kernels.length === this.run.kernels.length ? this.run.wholeDetails : undefined)
+    );
   }
 }
 
@@ -66,36 +77,49 @@ function loadRun(id) {
   run.whole = new Scope(run, "whole", 0, figures.whole, run.kernels);
   for (const kind of ["function", "stream"]) {
     const members = groupBy(run.kernels, (kernel) => kernel.get(kind));
-    run[`${kind}s`] = figures[`${kind}s`].map((row, place) =>
-      new Scope(run, kind, place, row ?? members.get(place)[0].row, members.get(place)));
+    run[`${kind}s`] = figures[`${kind}s`].map(
+      (row, place) =>
+        new Scope(run, kind, place, row ?? members.get(place)[0].row, members.get(place)),
+    );
   }
+  run.home = run.kernels.length === 1 ? run.kernels[0] : run.whole;
   run.scopes = [run.whole, ...run.streams, ...run.functions, ...run.kernels];
   return run;
 }
 
 const stalledCycles = (scope) =>
-  sum(TERMS.instructionCounters.filter(({ key }) => key.startsWith("stall.")).map(({ key }) => scope.get(key)));
-const conflictPasses = (scope) => scope.get("shared.bank_conflicts") + scope.get("l1.bank_conflicts");
+  sum(
+    TERMS.instructionCounters
+      .filter(({ key }) => key.startsWith("stall."))
+      .map(({ key }) => scope.get(key)),
+  );
+const conflictPasses = (scope) =>
+  scope.get("shared.bank_conflicts") + scope.get("l1.bank_conflicts");
 
 // The whole run's top instructions are the top of those of its functions.
 function addDetails(run, details) {
-  const merged = (list, totalOf, most) => Object.entries(details.functions)
-    .flatMap(([place, own]) => own[list].map((one) => {
-      const owner = run.functions[place];
-      return { ...one, owner, share: one.share * ratio(totalOf(owner), totalOf(run.whole)) };
-    }))
-    .sort((a, b) => b.share - a.share).slice(0, most);
+  const merged = (list, totalOf, most) =>
+    Object.entries(details.functions)
+      .flatMap(([place, own]) =>
+        own[list].map((one) => {
+          const owner = run.functions[place];
+          return { ...one, owner, share: one.share * ratio(totalOf(owner), totalOf(run.whole)) };
+        }),
+      )
+      .sort((a, b) => b.share - a.share)
+      .slice(0, most);
   run.details = details;
   run.wholeDetails = {
     ...details.whole,
-    stalling: merged("stalling", stalledCycles, 12),
+    stalling: merged("stalling", stalledCycles, 10),
     conflicting: merged("conflicting", conflictPasses, 6),
   };
 }
 
 // A sentence for details that do not cover all of a scope's kernels, or "".
 function coverage(scope, what) {
-  const covered = scope.details?.kernels, all = scope.kernels.length;
+  const covered = scope.details?.kernels,
+    all = scope.kernels.length;
   return covered < all ? ` ${what} the longest ${whole(covered)} of ${whole(all)} kernels.` : "";
 }
 
@@ -114,8 +138,15 @@ function choose(scope) {
   location.hash = scope.address;
 }
 
-const lacksDetails = () => empty("The page holds this for the whole run and the longest functions " +
-  "and kernels. For others, select them with warploom report --kernel.");
+const lacksDetails = () =>
+  empty(
+    "The page holds this for the whole run and the longest functions " +
+      "and kernels. For others, select them with warploom report --kernel.",
+  );
 
-const scopeTip = (scope, ...lines) =>
-  [scope.title, ["Time", seconds(scope.get("seconds"))], ...lines, ["Limited by", scope.phrase("limiter")]];
+const scopeTip = (scope, ...lines) => [
+  scope.title,
+  ["Time", seconds(scope.get("seconds"))],
+  ...lines,
+  ["Limited by", scope.phrase("limiter")],
+];

@@ -5,22 +5,39 @@ const ROW_HEIGHT = 28; // as in style.css
 const SPARE_ROWS = 8;
 
 // A column is { label, value(row) }, and may have `format(value, row)`, which gives text or an
-// element, `text` for words, `width` in pixels, `shade(value, row)`, which gives a CSS background,
-// `rank(value)` to sort by, and `help`.
+// element, `text` for words, `width` or `least` in pixels, `shade(value, row)`, which gives a
+// CSS background, `rank(value)` to sort by, and `help`.
 class Table {
   constructor({ columns, rows, visibleRows = 12, sortBy, choose, isChosen }) {
     Object.assign(this, { columns, all: rows, rows, visibleRows, choose, isChosen });
     this.query = "";
     this.body = html("tbody");
     this.headers = columns.map((column) =>
-      html(column.text ? "th.text" : "th",
+      html(
+        column.text ? "th.text" : "th",
         { scope: "col", style: column.width && `width: ${column.width}px`, title: column.help },
-        html("button", { onclick: () => this.sort(column) }, column.label)));
-    const least = sum(columns.map((column) => column.width ?? 150));
+        html(
+          "button",
+          { onclick: () => this.sort(column) },
+          column.label.replace(/[._]/g, "$&\u200b"),
+        ),
+      ),
+    );
+    const least = sum(columns.map((column) => column.width ?? column.least ?? 150));
     const isLong = rows.length > visibleRows;
-    this.element = html("div.scroller",
-      { style: isLong && `max-height: ${(visibleRows + 1.5) * ROW_HEIGHT}px`, onscroll: () => this.draw() },
-      html("table", { style: `min-width: ${least}px` }, html("thead", html("tr", this.headers)), this.body));
+    this.element = html(
+      "div.scroller",
+      {
+        style: isLong && `max-height: ${(visibleRows + 1.5) * ROW_HEIGHT}px`,
+        onscroll: () => this.draw(),
+      },
+      html(
+        "table",
+        { style: `min-width: ${least}px` },
+        html("thead", html("tr", this.headers)),
+        this.body,
+      ),
+    );
     if (sortBy) this.sort(sortBy);
     else this.draw();
   }
@@ -30,11 +47,14 @@ class Table {
     this.isRising = isFresh ? Boolean(column.text || column.rising) : !this.isRising;
     this.sorted = column;
     this.headers.forEach((header) => header.removeAttribute("aria-sort"));
-    this.headers[this.columns.indexOf(column)]
-      .setAttribute("aria-sort", this.isRising ? "ascending" : "descending");
-    const rank = (value) => (value === null ? null : column.rank?.(value) ?? value);
+    this.headers[this.columns.indexOf(column)].setAttribute(
+      "aria-sort",
+      this.isRising ? "ascending" : "descending",
+    );
+    const rank = (value) => (value === null ? null : (column.rank?.(value) ?? value));
     const sign = this.isRising ? 1 : -1;
-    this.all = this.all.map((row) => [rank(column.value(row)), row])
+    this.all = this.all
+      .map((row) => [rank(column.value(row)), row])
       .sort(([a], [b]) => (a === null) - (b === null) || sign * ((a > b) - (a < b)))
       .map(([, row]) => row);
     this.filter(this.query);
@@ -43,7 +63,8 @@ class Table {
   filter(query) {
     const words = this.columns.filter((column) => column.text);
     const wanted = query.trim().toLowerCase();
-    const holds = (row) => words.some((column) => `${column.value(row)}`.toLowerCase().includes(wanted));
+    const holds = (row) =>
+      words.some((column) => `${column.value(row)}`.toLowerCase().includes(wanted));
     this.query = query;
     this.rows = wanted ? this.all.filter(holds) : this.all;
     this.element.scrollTop = 0;
@@ -62,13 +83,18 @@ class Table {
   }
 
   drawRow(row) {
-    const attributes = this.choose ? {
-      tabindex: 0,
-      onclick: () => this.choose(row),
-      onkeydown: (event) => event.key === "Enter" && this.choose(row),
-    } : {};
-    return html(this.isChosen?.(row) ? "tr.chosen" : "tr", attributes,
-      this.columns.map((column) => this.drawCell(column, row)));
+    const attributes = this.choose
+      ? {
+          tabindex: 0,
+          onclick: () => this.choose(row),
+          onkeydown: (event) => event.key === "Enter" && this.choose(row),
+        }
+      : {};
+    return html(
+      this.isChosen?.(row) ? "tr.chosen" : "tr",
+      attributes,
+      this.columns.map((column) => this.drawCell(column, row)),
+    );
   }
 
   draw() {
@@ -76,28 +102,44 @@ class Table {
     const shown = this.rows.slice(first, first + this.visibleRows + 2 * SPARE_ROWS);
     const gap = (count) =>
       count > 0 && html("tr.gap", html("td", { style: `height: ${count * ROW_HEIGHT}px` }));
-    refill(this.body, gap(first), shown.map((row) => this.drawRow(row)),
+    refill(
+      this.body,
+      gap(first),
+      shown.map((row) => this.drawRow(row)),
       gap(this.rows.length - first - shown.length),
-      !this.rows.length && html("tr", html("td.text.soft", { colspan: this.columns.length }, "Nothing matches.")));
+      !this.rows.length &&
+        html("tr", html("td.text.soft", { colspan: this.columns.length }, "Nothing matches.")),
+    );
   }
 }
 
 const table = (options) => new Table(options).element;
 
-const filterBox = (what, filter) => html("input", {
-  type: "search", placeholder: `Filter ${what}`, "aria-label": `Filter ${what}`,
-  oninput: (event) => filter(event.target.value),
-});
+const filterBox = (what, filter) =>
+  html("input", {
+    type: "search",
+    placeholder: `Filter ${what}`,
+    "aria-label": `Filter ${what}`,
+    oninput: (event) => filter(event.target.value),
+  });
 
 function filteredTable(what, options) {
   const made = new Table(options);
   const isLong = options.rows.length > made.visibleRows;
-  return [isLong && html("div.controls", filterBox(what, (query) => made.filter(query))), made.element];
+  return [
+    isLong &&
+      html(
+        "div.controls",
+        filterBox(what, (query) => made.filter(query)),
+      ),
+    made.element,
+  ];
 }
 
 // A bar behind a cell's text.
 const barShade = (share, color) =>
-  `linear-gradient(to left, ${tint(color, 0.22)} ${100 * share}%, transparent 0) 0 50% / 100% 18px no-repeat`;
+  `linear-gradient(to left, ${tint(color, 0.22)} ${100 * share}%, transparent 0) ` +
+  "0 50% / 100% 18px no-repeat";
 
 // Red above zero and blue below, at full strength from 50%.
 const differenceShade = (share) =>
