@@ -197,14 +197,6 @@ static void track_partial_sectors(struct cache *cache, uint32_t index, uint8_t s
     }
 }
 
-static uint8_t wholly_written(const uint32_t *bytes)
-{
-    unsigned whole = 0;
-    for (unsigned sector = 0; sector < GRANULE_SECTORS; sector++)
-        whole |= (unsigned)(!bytes || bytes[sector] == UINT32_MAX) << sector;
-    return (uint8_t)whole;
-}
-
 enum cache_verdict cache_write(struct cache *cache, const struct cache_access *access,
                                const uint32_t *bytes, enum write_policy policy,
                                enum write_allocation allocation, struct cache_outcome *outcome)

@@ -78,6 +78,15 @@ void cache_empty(struct cache *cache, bool keep_dirty);
 /* Empties a cache that has nothing pending, and changes its ways. */
 void cache_resize(struct cache *cache, uint32_t ways);
 
+/* The sectors of a granule whose byte masks are full; all of them for NULL. */
+static inline uint8_t wholly_written(const uint32_t *bytes)
+{
+    unsigned whole = 0;
+    for (unsigned sector = 0; sector < GRANULE_SECTORS; sector++)
+        whole |= (unsigned)(!bytes || bytes[sector] == UINT32_MAX) << sector;
+    return (uint8_t)whole;
+}
+
 /* The worst that befell any sector. */
 static inline enum outcome outcome_of(const struct cache_outcome *outcome)
 {

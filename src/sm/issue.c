@@ -24,7 +24,8 @@ static inline void wake_warps(struct sm *sm)
     state->ready |= woken;
 }
 
-/* The silence before an issue is the wait for its operands, and then for its pipe. */
+/* The silence before an issue is the wait for its operands, and then for its pipe or the register
+ * banks. */
 static inline void count_silence(struct sub_core *sub_core, const struct warp *warp, uint64_t now)
 {
     uint64_t since = sub_core->next_slot;
@@ -32,8 +33,11 @@ static inline void count_silence(struct sub_core *sub_core, const struct warp *w
     if (since == now)
         return;
     uint64_t had_operands = max_of(stamp_cycle(warp->state.ready), since);
+    uint64_t pipe_free = sub_core->pipe_free[warp->next->pipe];
     charge_stall(warp, stamp_reason(warp->state.ready), had_operands - since);
-    charge_stall(warp, stamp_reason(sub_core->pipe_free[warp->next->pipe]), now - had_operands);
+    charge_stall(warp,
+                 stamp_cycle(pipe_free) == now ? stamp_reason(pipe_free) : STALL_REGISTER_BANKS,
+                 now - had_operands);
 }
 
 static inline void issue(struct sm *sm, struct sub_core *sub_core, unsigned index, uint64_t now)
@@ -51,6 +55,8 @@ static inline void issue(struct sm *sm, struct sub_core *sub_core, unsigned inde
     sm->state.ready &= ~bit_at(index);
     sm->state.wants[decoded->pipe] &= ~bit_at(index);
     sub_core->scheduler.last = index;
+    register_banks_take(&sub_core->banks, decoded->bank_loads, now,
+                        sm->commons->spec.config->sm_register_bank_reads);
     sub_core->pipe_free[decoded->pipe] = issued + decoded->pipe_delay;
     sm->scoreboard[decoded->result][index] = result;
     warp->state.drained = max_of(warp->state.drained, result);
@@ -98,6 +104,8 @@ static inline unsigned run_sub_core(struct sm *sm, const struct sm_spec *spec,
                                     struct sub_core *sub_core, uint64_t now)
 {
     struct sm_state *state = &sm->state;
+    if (UNLIKELY(now < sub_core->banks.free_at))
+        return 0;
     for (uint64_t ready; (ready = state->ready & sub_core->warps);) {
         unsigned index = spec->scheduler(ready, &state->view, &sub_core->scheduler);
         const struct decoded *decoded = sm->warps[index].next;

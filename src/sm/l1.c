@@ -20,7 +20,8 @@ static void finish(struct sm *sm, uint32_t index, uint64_t done)
     lsu_finish_access(sm, instruction, done);
 }
 
-static void send_request(struct sm *sm, uint32_t index, enum packet_kind kind, uint8_t sectors)
+static void send_request_at(struct sm *sm, uint32_t index, enum packet_kind kind, uint8_t sectors,
+                            uint64_t leaves)
 {
     const struct sm_spec *spec = &sm->commons->spec;
     struct network *network = sm->commons->network;
@@ -44,7 +45,7 @@ static void send_request(struct sm *sm, uint32_t index, enum packet_kind kind, u
         .pc = instruction->pc,
     };
     memcpy(packet.bytes, access->bytes, sizeof packet.bytes);
-    access->sent = sm->state.now + spec->config->l1_latency;
+    access->sent = leaves;
     access->request_kind = kind;
     sm->state.requests_under_way++;
 
@@ -58,6 +59,19 @@ static void send_request(struct sm *sm, uint32_t index, enum packet_kind kind, u
     counters[SM_SENT_READ_SECTORS + min_of(kind, PACKET_ATOMIC)] += count_bits(sectors);
     counters[SM_REQUESTS_SENT]++;
     counters[SM_REQUEST_FLITS_SENT] += packet.flits;
+}
+
+static void send_request(struct sm *sm, uint32_t index, enum packet_kind kind, uint8_t sectors)
+{
+    send_request_at(sm, index, kind, sectors, sm->state.now + sm->commons->spec.config->l1_latency);
+}
+
+static void send_past_l1(struct sm *sm, uint32_t index, enum packet_kind kind)
+{
+    const struct config *config = sm->commons->spec.config;
+    uint64_t saved = min_of(config->l1_bypass_saving, config->l1_latency - 1);
+    send_request_at(sm, index, kind, access_at(sm, index)->sectors,
+                    sm->state.now + config->l1_latency - saved);
 }
 
 /* A request of the L1's own. The instruction that caused it waits for it too. */
@@ -150,7 +164,7 @@ static bool read_through_l1(struct sm *sm, uint32_t index)
 
     uint64_t done = sm->state.now + sm->commons->spec.config->l1_latency;
     if (verdict == CACHE_BYPASSED) {
-        send_request(sm, index, PACKET_READ, access->sectors);
+        send_past_l1(sm, index, PACKET_READ);
     } else if (outcome.merged | outcome.misses) {
         instruction->done = max_of(instruction->done, done);
         access->awaits_fill = true;
@@ -162,6 +176,48 @@ static bool read_through_l1(struct sm *sm, uint32_t index)
         finish_in_l1(sm, index, done);
     }
     return true;
+}
+
+static void send_oldest_write(struct sm *sm)
+{
+    uint32_t index = RING_FRONT(&sm->write_buffer, struct waiting_write)->access;
+    ring_pop(&sm->write_buffer);
+    send_request(sm, index, PACKET_WRITE, access_at(sm, index)->sectors);
+}
+
+static bool join_waiting_write(struct sm *sm, uint32_t index)
+{
+    const struct access *access = access_at(sm, index);
+    const struct memory_instruction *instruction = instruction_of(sm, access);
+    for (uint32_t at = sm->write_buffer.head; at != sm->write_buffer.tail; at++) {
+        const struct waiting_write *waiting = ring_item(&sm->write_buffer, at, sizeof *waiting);
+        struct access *first = access_at(sm, waiting->access);
+        if (waiting->address != access->address ||
+            instruction_of(sm, first)->launch != instruction->launch)
+            continue;
+        sm->warps[instruction->warp].counters[SM_L1_WRITE_COMBINED] +=
+            count_bits(first->sectors & access->sectors);
+        first->sectors |= access->sectors;
+        for (unsigned sector = 0; sector < GRANULE_SECTORS; sector++)
+            first->bytes[sector] |= access->bytes[sector];
+        finish_in_l1(sm, index, sm->state.now + sm->commons->spec.config->l1_latency);
+        return true;
+    }
+    return false;
+}
+
+static void send_write(struct sm *sm, uint32_t index)
+{
+    const struct config *config = sm->commons->spec.config;
+    const struct access *access = access_at(sm, index);
+    if (!config->l1_write_buffer || !(access->sectors & ~wholly_written(access->bytes))) {
+        send_request(sm, index, PACKET_WRITE, access->sectors);
+    } else if (!join_waiting_write(sm, index)) {
+        *RING_PUSH(&sm->write_buffer, struct waiting_write) =
+            (struct waiting_write){sm->state.now + config->l1_write_wait, access->address, index};
+        if (ring_count(&sm->write_buffer) > config->l1_write_buffer)
+            send_oldest_write(sm);
+    }
 }
 
 static bool write_through_l1(struct sm *sm, uint32_t index)
@@ -189,7 +245,7 @@ static bool write_through_l1(struct sm *sm, uint32_t index)
     if (stays && verdict == CACHE_SERVED)
         finish_in_l1(sm, index, sm->state.now + config->l1_latency);
     else
-        send_request(sm, index, PACKET_WRITE, sectors);
+        send_write(sm, index);
     return true;
 }
 
@@ -204,34 +260,41 @@ static bool look_up(struct sm *sm, uint32_t index)
     enum packet_kind kind = packet_kind_of(instruction->action);
     if (kind > PACKET_WRITE || !config->l1_enabled ||
         (!config->l1_caches_global && instruction->space == SPACE_GLOBAL)) {
-        send_request(sm, index, kind, access->sectors);
+        send_past_l1(sm, index, kind);
         return true;
     }
     return kind == PACKET_READ ? read_through_l1(sm, index) : write_through_l1(sm, index);
 }
 
-void l1_look_up(struct sm *sm)
+/* Returns when the next access is due. */
+static uint64_t look_up_queued(struct sm *sm)
 {
     struct sm_state *state = &sm->state;
-    state->next_lookup = NEVER;
-    while (!ring_is_empty(&sm->l1_queue)) {
+    while (!ring_is_empty(&sm->l1_queue) && !state->l1_is_stalled) {
         struct queued_access queued = *RING_FRONT(&sm->l1_queue, struct queued_access);
         uint64_t due =
             max_of(max_of(queued.time, state->last_lookup + queued.passes), state->l1_resumes);
-        if (due > state->now) {
-            state->next_lookup = due;
-            return;
-        }
+        if (due > state->now)
+            return due;
         unsigned warp = instruction_of(sm, access_at(sm, queued.access))->warp;
         if (!look_up(sm, queued.access)) {
             state->l1_is_stalled = true;
-            return;
+            break;
         }
         ring_pop(&sm->l1_queue);
         state->last_lookup = state->now;
         if (queued.is_last)
             lsu_leave_queue(sm, warp);
     }
+    return NEVER;
+}
+
+void l1_look_up(struct sm *sm)
+{
+    while (RING_NEXT_TIME(&sm->write_buffer, struct waiting_write) <= sm->state.now)
+        send_oldest_write(sm);
+    uint64_t due = look_up_queued(sm);
+    sm->state.next_lookup = min_of(due, RING_NEXT_TIME(&sm->write_buffer, struct waiting_write));
 }
 
 static void take_reply(struct sm *sm, const struct packet *reply)

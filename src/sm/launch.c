@@ -30,24 +30,22 @@ static struct unit_timing unit_timing(const struct config *config,
     return timing;
 }
 
-/* Cycles for which the busiest register bank delivers the instruction's operands. */
-static uint64_t operand_cycles(const struct config *config,
-                               const struct trace_instruction *instruction)
+static bank_loads load_of(const struct config *config, unsigned name)
 {
-    uint64_t most = 1;
+    bool is_banked = name != NO_REGISTER && name < FIRST_UNIFORM_REGISTER;
+    return is_banked ? bank_load(name % config->sm_register_banks) : 0;
+}
+
+static bank_loads reads_of(const struct config *config, const struct trace_instruction *instruction)
+{
+    bank_loads reads = 0;
     for (unsigned i = 0; i < MAX_SOURCES; i++) {
-        uint64_t in_bank = 0;
-        for (unsigned j = 0; j < MAX_SOURCES; j++) {
-            unsigned other = instruction->sources[j];
-            bool is_read = other != NO_REGISTER && other < FIRST_UNIFORM_REGISTER;
-            for (unsigned earlier = 0; earlier < j; earlier++)
-                is_read &= instruction->sources[earlier] != other;
-            in_bank += is_read && other % config->sm_register_banks ==
-                                      instruction->sources[i] % config->sm_register_banks;
-        }
-        most = max_of(most, in_bank);
+        unsigned first = 0;
+        while (instruction->sources[first] != instruction->sources[i])
+            first++;
+        reads += first == i ? load_of(config, instruction->sources[i]) : 0;
     }
-    return divide_up(most, config->sm_register_bank_reads);
+    return reads;
 }
 
 static uint16_t row_of(unsigned name, unsigned row_without)
@@ -59,7 +57,10 @@ static struct decoded decode(const struct config *config,
                              const struct trace_instruction *instruction)
 {
     struct unit_timing timing = unit_timing(config, instruction);
-    uint64_t operands = operand_cycles(config, instruction);
+    bank_loads reads = reads_of(config, instruction);
+    uint64_t operands = divide_up(max_of(busiest_bank(reads), 1), config->sm_register_bank_reads);
+    bool is_barrier =
+        instruction->action == ACTION_BARRIER || instruction->action == ACTION_BARRIER_ARRIVE;
     bool is_jump = instruction->unit == UNIT_BRANCH && instruction->action == ACTION_COMPUTE;
     struct decoded decoded = {
         .awaited[MAX_SOURCES] = row_of(instruction->destination, ROW_NONE),
@@ -70,8 +71,11 @@ static struct decoded decode(const struct config *config,
         .result_delay =
             (uint32_t)stamp(timing.latency + operands - 1,
                             instruction->unit == UNIT_TEXTURE ? STALL_MEMORY : STALL_DEPENDENCY),
-        .pipe_delay = (uint32_t)(operands > timing.interval ? stamp(operands, STALL_REGISTER_BANKS)
-                                                            : stamp(timing.interval, STALL_PIPE)),
+        .pipe_delay = (uint32_t)stamp(is_barrier ? 1 : timing.interval, STALL_PIPE),
+        .bank_loads =
+            reads +
+            (config->sm_register_writes_compete ? load_of(config, instruction->destination) : 0),
+        .opens_piece = config->fetch_cold_misses && instruction->pc % config->fetch_piece == 0,
         .next_delay = (uint32_t)stamp(is_jump ? config->sm_branch_stall : 1, STALL_FETCH),
     };
     for (unsigned i = 0; i < MAX_SOURCES; i++)

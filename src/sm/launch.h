@@ -1,6 +1,7 @@
 /* A kernel made ready for one GPU: each static instruction with its timing worked out. */
 #pragma once
 
+#include "sm/register_banks.h"
 #include "sm/stamp.h"
 #include "stats/record.h"
 
@@ -25,6 +26,8 @@ struct decoded {
     /* Added to the stamp of the issue. */
     uint32_t result_delay, pipe_delay, next_delay;
     uint32_t index; /* in the program */
+    bank_loads bank_loads;
+    bool opens_piece; /* of the code, which may have to be fetched */
 };
 
 struct launch {

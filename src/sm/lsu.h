@@ -39,6 +39,13 @@ struct queued_access {
     bool is_last;    /* of its instruction */
 };
 
+/* A store to part of a sector, which others may still join. */
+struct waiting_write {
+    uint64_t time; /* when it leaves */
+    uint64_t address;
+    uint32_t access;
+};
+
 static inline enum packet_kind packet_kind_of(enum action action)
 {
     return action == ACTION_STORE    ? PACKET_WRITE

@@ -1,6 +1,7 @@
 /* An SM's life outside its cycle: set-up, checkpoints, and what comes to it from outside. */
 #include "sm/sm.h"
 
+#include "config/derived.h"
 #include "sm/lsu.h"
 
 #include <inttypes.h>
@@ -16,6 +17,7 @@ struct sm_spec sm_spec_of(const struct config *config)
         .scheduler = schedulers[config->sm_scheduler],
         .sub_cores = divisor_of(config->sm_sub_cores),
         .dual_issues = config->sm_issue_width > 1,
+        .cold_miss_cycles = (uint64_t)derive_figures(config).latency.dram_closed_row,
         .granule_bytes = granule_bytes,
         .l1.sets = divisor_of(config->l1_sets),
         .l1.ways = l1_ways_beside(config, 0),
@@ -62,6 +64,7 @@ void sm_init(struct sm *sm, struct sm_commons *commons, uint32_t index, struct p
     sm->scoreboard = arena_take(arena, SCOREBOARD_ROWS, sizeof *sm->scoreboard);
     sm->copies = arena_take(arena, MAX_WARPS, sizeof *sm->copies);
     sm->blocks = arena_take(arena, MAX_WARPS, sizeof *sm->blocks);
+    sm->code = arena_take(arena, CODE_PIECES, sizeof *sm->code);
     cache_init(&sm->l1, &commons->spec.l1, arena);
     sm->state.next_event = sm->state.next_arrival = sm->state.next_lookup = NEVER;
     sm->state.view.active_warps = (uint32_t)config->sm_active_warps;
@@ -76,6 +79,7 @@ void sm_free(struct sm *sm)
     ring_free(&sm->starts);
     ring_free(&sm->replies);
     ring_free(&sm->l1_queue);
+    ring_free(&sm->write_buffer);
     pool_free(&sm->memory_instructions);
     pool_free(&sm->accesses);
     cache_free(&sm->l1);
@@ -125,6 +129,8 @@ bool sm_archive(struct sm *sm, struct archive *archive, struct error *error)
     archive_ring(archive, &sm->l1_queue, sizeof(struct queued_access));
     archive_pool(archive, &sm->memory_instructions, sizeof(struct memory_instruction));
     archive_pool(archive, &sm->accesses, sizeof(struct access));
+    archive_ring(archive, &sm->write_buffer, sizeof(struct waiting_write));
+    archive_table(archive, sm->code, CODE_PIECES * sizeof *sm->code);
     cache_archive(&sm->l1, archive);
     FOR_EACH_BIT (slot, sm->state.blocks) {
         ARCHIVE(archive, sm->blocks[slot]);

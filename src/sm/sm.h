@@ -18,6 +18,7 @@ struct sm_spec {
     warp_scheduler *scheduler;
     struct divisor sub_cores;
     bool dual_issues;
+    uint64_t cold_miss_cycles;
     uint32_t granule_bytes;
     struct cache_spec l1;
     struct divisor l1_banks;
@@ -96,10 +97,18 @@ struct block {
     uint8_t arrivals[NAMED_BARRIERS], expected[NAMED_BARRIERS]; /* warps; 0 expects them all */
 };
 
+/* Code that an SM has asked for. */
+enum { CODE_PIECES = 64 };
+struct code_piece {
+    uint64_t ready;          /* core cycle */
+    uint32_t kernel, number; /* the kernel in the trace, from 1 */
+};
+
 struct sub_core {
     uint64_t warps;
     uint64_t next_slot; /* the first cycle not yet counted as an issue or a stall */
     struct scheduler_state scheduler;
+    struct register_banks banks;
     uint64_t pipe_free[PIPE_COUNT]; /* stamps */
     uint32_t queued_for_l1;
     uint32_t shared_turn;
@@ -138,6 +147,8 @@ struct sm {
     struct ring starts;  /* struct block_start */
     struct ring replies; /* packets, with times in core cycles */
     struct ring l1_queue;
+    struct ring write_buffer; /* struct waiting_write */
+    struct code_piece *code;
     struct pool memory_instructions, accesses;
     struct cache l1;
     struct sm_state state;

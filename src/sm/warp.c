@@ -19,6 +19,23 @@ bool warp_refill(struct sm *sm, unsigned index)
     return false;
 }
 
+void warp_fetch(struct sm *sm, unsigned index)
+{
+    const struct sm_spec *spec = &sm->commons->spec;
+    struct warp *warp = &sm->warps[index];
+    uint32_t number =
+        warp->launch->instructions[warp->next->index].pc / (uint32_t)spec->config->fetch_piece;
+    uint32_t kernel = warp->launch->kernel_index + 1;
+    struct code_piece *piece = &sm->code[(number + scramble(kernel)) % CODE_PIECES];
+    if (piece->kernel != kernel || piece->number != number) {
+        /* The first instruction goes on to miss the kernel's parameters in the constant cache. */
+        uint64_t misses = number == 0 ? 2 : 1;
+        *piece =
+            (struct code_piece){sm->state.now + misses * spec->cold_miss_cycles, kernel, number};
+    }
+    warp->state.earliest = max_of(warp->state.earliest, stamp(piece->ready, STALL_FETCH));
+}
+
 void warp_hold(struct sm *sm, unsigned index, enum hold hold)
 {
     sm->warps[index].state.hold = hold;

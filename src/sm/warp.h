@@ -49,6 +49,9 @@ static inline void warp_await_operands(struct sm *sm, unsigned index)
 /* At the end of a chunk. False if the warp has no more instructions. */
 bool warp_refill(struct sm *sm, unsigned index);
 
+/* Makes the warp wait for the piece of code that its next instruction opens. */
+void warp_fetch(struct sm *sm, unsigned index);
+
 /* Takes up the instruction at the warp's cursor. */
 static inline void warp_advance(struct sm *sm, unsigned index)
 {
@@ -56,6 +59,8 @@ static inline void warp_advance(struct sm *sm, unsigned index)
     if (UNLIKELY(warp->cursor.step == warp->cursor.end) && !warp_refill(sm, index))
         return;
     warp->next = &warp->launch->code[warp->cursor.step->instruction];
+    if (UNLIKELY(warp->next->opens_piece))
+        warp_fetch(sm, index);
     sm->state.wants[warp->next->pipe] |= bit_at(index);
     warp_await_operands(sm, index);
 }

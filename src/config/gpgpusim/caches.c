@@ -174,14 +174,12 @@ static void import_l1(struct import *import)
     bool is_skipped = import_number(import, GPGPUSIM_GMEM_SKIP_L1D);
     import_set_number(import, KEY_l1_caches_global, GPGPUSIM_GMEM_SKIP_L1D, !is_skipped);
     /* In Accel-Sim an access that goes past the L1 pays nothing for it. */
-    uint64_t lookup = is_enabled && !is_skipped ? import_number(import, GPGPUSIM_L1_LATENCY) : 0;
+    uint64_t lookup = is_enabled ? import_number(import, GPGPUSIM_L1_LATENCY) : 0;
+    import_set_number(import, KEY_l1_bypass_saving, GPGPUSIM_L1_LATENCY, lookup);
     import_set_number(import, KEY_l1_latency, GPGPUSIM_L1_LATENCY, lookup + L1_LATENCY_OVERHEAD);
     import_set_number(import, KEY_l1_fill_latency, GPGPUSIM_L1_LATENCY, L1_FILL_LATENCY);
     if (!is_enabled)
         return;
-    if (is_skipped)
-        import_note(import, GPGPUSIM_GMEM_SKIP_L1D,
-                    "like global accesses, local ones do not pay -gpgpu_l1_latency");
 
     import_l1_size(import, cache.sets * cache.line * cache.ways);
     import_set_nearest(import, KEY_l1_banks, GPGPUSIM_L1_BANKS,

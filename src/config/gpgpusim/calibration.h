@@ -4,7 +4,7 @@
 enum {
     /* In core cycles. */
     UNIT_LATENCY_OVERHEAD = 5, /* issue, operand collection and write-back */
-    SHARED_LATENCY_OVERHEAD = 4,
+    SHARED_LATENCY_OVERHEAD = 5,
     L1_LATENCY_OVERHEAD = 4,
     L1_FILL_LATENCY = 4,
 

@@ -50,6 +50,7 @@ static void import_sub_cores(struct import *import)
                            imported(import, KEY_sm_sub_cores));
     import_set_nearest(import, KEY_sm_register_bank_reads, GPGPUSIM_REG_FILE_PORT_THROUGHPUT,
                        import_number(import, GPGPUSIM_REG_FILE_PORT_THROUGHPUT));
+    import_set_number(import, KEY_sm_register_writes_compete, GPGPUSIM_NUM_REG_BANKS, true);
     if (!import_number(import, GPGPUSIM_SUB_CORE_MODEL) && imported(import, KEY_sm_sub_cores) > 1)
         import_note(import, GPGPUSIM_SUB_CORE_MODEL,
                     "each scheduler has its own share of the units and register banks");
