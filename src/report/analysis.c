@@ -82,7 +82,7 @@ struct rank_use analyse_ranks(const struct run_outcome *outcome)
                            .imbalance = ratio_of(busiest * outcome->rank_count, busy)};
     for (uint32_t i = 0; i < outcome->prediction_count; i++) {
         double speedup = outcome->predicted_speedups[i];
-        if (speedup > use.worthwhile_speedup && 2 * speedup >= 1U << i) {
+        if (speedup >= 1.25 * use.worthwhile_speedup && 2 * speedup >= 1U << i) {
             use.worthwhile_ranks = 1U << i;
             use.worthwhile_speedup = speedup;
         }

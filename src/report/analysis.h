@@ -13,7 +13,8 @@ double latency_percentile(const uint64_t row[LATENCY_COLUMNS], double share);
 struct rank_use {
     double busy_share; /* of the ranks' time, what went to converting and computing */
     double imbalance;  /* the busiest rank's share of that, over the mean */
-    /* The most ranks that are predicted to be at least half used; 0 without a prediction. */
+    /* The most ranks that are predicted to be at least half used, and a quarter faster than fewer;
+     * 0 without a prediction. */
     uint32_t worthwhile_ranks;
     double worthwhile_speedup;
 };

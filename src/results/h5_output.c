@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { CHECKED_ROWS = 1024 }; /* under one checksum */
+
 static const struct field text_field = {.type = FIELD_TEXT};
 
 hid_t output_check(struct h5_output *output, hid_t result)
@@ -135,8 +137,13 @@ void output_table(struct h5_output *output, const struct table_layout *layout, c
     SCOPED_ID in_file = h5_row_type(layout->fields, 0);
     SCOPED_ID space = H5Screate_simple(1, &(hsize_t){count}, NULL);
     SCOPED_ID transfer = h5_transfer(count * layout->row_size);
+    SCOPED_ID creation = H5Pcreate(H5P_DATASET_CREATE);
+    if (count) {
+        H5Pset_chunk(creation, 1, &(hsize_t){min_of(count, CHECKED_ROWS)});
+        H5Pset_fletcher32(creation);
+    }
     hid_t dataset = output_check(output, H5Dcreate2(output->file, layout->path, in_file, space,
-                                                    H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+                                                    H5P_DEFAULT, creation, H5P_DEFAULT));
     if (count)
         output_check(output, H5Dwrite(dataset, in_memory, H5S_ALL, H5S_ALL, transfer, rows));
     output_describe_table(output, dataset, layout);

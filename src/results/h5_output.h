@@ -25,7 +25,7 @@ void output_group(struct h5_output *output, const char *path);
 /* Writes each field of `row` as an attribute of the object at `path`. */
 void output_attributes(struct h5_output *output, const char *path, const struct field_list *fields,
                        const void *row);
-/* Writes a whole table, uncompressed. */
+/* Writes a whole table, checksummed but not compressed. */
 void output_table(struct h5_output *output, const struct table_layout *layout, const void *rows,
                   size_t count);
 

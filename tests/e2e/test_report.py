@@ -202,15 +202,16 @@ class OtherFilesTest(ReportTest):
             file.attrs["format_version"] = 2
         self.assertIn("format version 2", self.refusal("report", "results.h5"))
 
-    def test_damaged_counters_are_refused(self):
-        self.run_small()
-        with self.edit() as file:
-            chunk = file["totals"].id.get_chunk_info(0)
-        with open(self.folder / "results.h5", "r+b") as file:
-            file.seek(chunk.byte_offset + chunk.size // 2)
-            file.write(b"damage")
-        result = self.warploom("report", "results.h5", status=2)
-        self.assertEqual(result.stderr, "warploom: results.h5 is damaged: cannot read /totals\n")
+    def test_damaged_datasets_are_refused(self):
+        for path in "totals", "kernels", "config", "counters/latency", "instructions":
+            self.run_small()
+            with self.edit() as file:
+                chunk = file[path].id.get_chunk_info(0)
+            with open(self.folder / "results.h5", "r+b") as file:
+                file.seek(chunk.byte_offset + chunk.size // 2)
+                file.write(b"damage")
+            self.assertEqual(self.warploom("report", "results.h5", status=2).stderr,
+                             f"warploom: results.h5 is damaged: cannot read /{path}\n")
 
     def test_files_that_are_not_ours(self):
         h5py.File(self.folder / "other.h5", "w").close()

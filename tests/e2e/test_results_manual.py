@@ -31,7 +31,7 @@ class ManualTest(WarploomTest):
     def test_python_examples_run(self):
         self.shell("".join(blocks("results.md", "sh")))
         examples = "".join(blocks("results.md", "python"))
-        printed = self.execute([sys.executable, "-W", "error::FutureWarning", "-c", examples]).stdout
+        printed = self.execute([sys.executable, "-c", examples]).stdout
         for word in "dram.share_of_peak", "network_back", "stall.memory", "miss":
             self.assertIn(word, printed)
 

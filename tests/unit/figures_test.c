@@ -172,6 +172,8 @@ TEST(ranks_are_worth_asking_for_while_half_used)
     assert_near(use.busy_share, 0.5);
     assert_near(use.imbalance, 1.5);
     assert_int_equal(use.worthwhile_ranks, 4);
+    run->outcome.predicted_speedups = (const double[]){1, 1.1, 1.15, 1.2};
+    assert_int_equal(analyse_ranks(&run->outcome).worthwhile_ranks, 1);
     made_up_free(run);
 }
 
