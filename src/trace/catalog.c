@@ -98,15 +98,15 @@ const char *kernel_complete_shape(struct trace_kernel *kernel)
     return NULL;
 }
 
+/* clang-format off */
 #define HEADER_NUMBERS(X)                                                                          \
-    X(id)                                                                                          \
-    X(stream)                                                                                      \
-    X(grid[0])                                                                                     \
-    X(grid[1])                                                                                     \
-    X(grid[2])                                                                                     \
-    X(block[0])                                                                                    \
-    X(block[1]) X(block[2]) X(cluster[0]) X(cluster[1]) X(cluster[2]) X(shared_bytes) X(registers) \
-        X(binary_version) X(shared_base) X(local_base) X(warp_instructions)
+    X(id) X(stream)                                                                                \
+    X(grid[0]) X(grid[1]) X(grid[2])                                                               \
+    X(block[0]) X(block[1]) X(block[2])                                                            \
+    X(cluster[0]) X(cluster[1]) X(cluster[2])                                                      \
+    X(shared_bytes) X(registers) X(binary_version) X(shared_base) X(local_base)                    \
+    X(warp_instructions)
+/* clang-format on */
 
 void kernel_header_encode(const struct trace_kernel *kernel, struct buffer *out)
 {
