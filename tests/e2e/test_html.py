@@ -38,14 +38,21 @@ class HtmlReport(PageTest):
     def test_every_scope_and_tooltip_draws_and_names_stay_text(self):
         self.simulate_kernels(KERNELS)
         titles = self.probe(self.page(), """
-            return ["function-1", "stream-0", "whole-0", "kernel-2"].map((address) => {
+            const addresses = ["function-0", "function-1", "stream-0", "whole-0", "kernel-2"];
+            return addresses.map((address) => {
               location.hash = address;
               settle();
               all("details").forEach((details) => details.dispatchEvent(new Event("toggle")));
               for (const element of all("svg, svg g, .stack div, .bars > div")) hover(element, 0.5);
               return all("nav h2")[0].title;
             });""")
-        self.assertEqual(titles, ["scale(float*, int)", "Stream 0", "Whole run", HOSTILE])
+        self.assertCountEqual(titles[:2], ["scale(float*, int)", HOSTILE])
+        self.assertEqual(titles[2:], ["Stream 0", "Whole run", HOSTILE])
+
+    def test_a_run_cut_short_without_caches_draws(self):
+        self.simulate_kernels(KERNELS[:1], "--set", "limit.cycles=10", "--set", "l1.enabled=no",
+                              "--set", "l2.enabled=no")
+        self.assertIn("Cut short", self.probe(self.page(), 'return texts("#page")[0];'))
 
     def test_a_long_list_keeps_few_rows_in_the_page(self):
         self.simulate_kernels([(f"k{i}", 1, 0) for i in range(300)], "--set", "sm.count=2")

@@ -8,7 +8,7 @@
 enum { TOP_STALLING = 10, TOP_CONFLICTING = 6, MOST_FUNCTIONS = 40, MOST_KERNELS = 200 };
 /* These keep a page small and quick to write, for any run on any GPU: the bytes of the results file
  * that may be unpacked for each kind of scope, and the loads that the page may hold for each. */
-enum { READ_BUDGET = 256 << 20, LOAD_BUDGET = 400000 };
+enum { READ_BUDGET = 256 << 20, WHOLE_RUN_BUDGET = 768 << 20, LOAD_BUDGET = 400000 };
 /* About what is unpacked to get at one kernel's part of a sheet. */
 enum { LEAST_READ = 256 << 10 };
 
@@ -232,7 +232,7 @@ json_t *describe_details(const struct selection *selection, struct error *error)
     json_t *whole = json_object(), *functions = json_object(), *kernels = json_object();
     json_t *details =
         json_pack("{so so so}", "whole", whole, "functions", functions, "kernels", kernels);
-    if (describe_scope(&detailer, whole, selection->all.kernels, false, READ_BUDGET) &&
+    if (describe_scope(&detailer, whole, selection->all.kernels, false, WHOLE_RUN_BUDGET) &&
         describe_functions(&detailer, functions, selection) &&
         describe_kernels(&detailer, kernels, selection->all.kernels))
         return details;
