@@ -112,10 +112,10 @@ function kernelList(run) {
 
 function launchFacts(kernel) {
   return facts([
-    [dimensions(kernel, "grid"), "grid"],
-    [dimensions(kernel, "block"), "block"],
+    [dimensions(kernel, "grid"), "blocks"],
+    [dimensions(kernel, "block"), "threads a block"],
     [whole(kernel.get("registers")), "registers a thread"],
-    [binarySize(kernel.get("shared_size")), "shared a block"],
+    [binarySize(kernel.get("shared_size")), "of shared memory"],
     [
       whole(kernel.get("blocks_per_sm")),
       `${kernel.get("blocks_per_sm") === 1 ? "block" : "blocks"} per SM, ` +
@@ -157,6 +157,6 @@ function headlineTiles(scope) {
       1,
     ),
     tile("DRAM traffic", "rate:dram", byteRate, `${percent(scope.get("share:dram"))} of peak`),
-    tile("Read latency", "stage:total", rounded, "cycles, if it leaves the SM", -1),
+    tile("Read latency", "stage:total", rounded, "cycles for an L1 miss", -1),
   ]);
 }

@@ -45,7 +45,8 @@ class Scope {
   // The key of the resource that limits it, if one does.
   get bottleneck() {
     const key = this.phrase("limiter_key");
-    return { bank_conflicts: "shared", hot_channel: "dram", hot_slice: "l2" }[key] ?? key;
+    const places = { bank_conflicts: "shared", hot_channel: "dram", hot_slice: "l2" };
+    return places[key] ?? key.replace(/_queue$/, "");
   }
 
   get color() {
