@@ -238,8 +238,16 @@ static void count_sectors(struct slice *slice, const struct visit *visit, uint64
         of_kind[L2_READ_MERGED - L2_READ_SECTORS] += merged;
         of_kind[L2_READ_MISSES - L2_READ_SECTORS] += misses;
     }
-    if (packet->space == SPACE_LOCAL)
+    if (packet->space == SPACE_LOCAL) {
         counters[L2_LOCAL_SECTORS] += hits + merged + misses;
+        if (packet->kind == PACKET_READ) {
+            counters[L2_LOCAL_READ_SECTORS] += hits + merged + misses;
+            counters[L2_LOCAL_READ_HITS] += hits;
+            counters[L2_LOCAL_READ_MERGED] += merged;
+        } else if (packet->kind == PACKET_WRITE) {
+            counters[L2_LOCAL_WRITE_HITS] += hits;
+        }
+    }
     if (!visit->is_home)
         return;
     struct first_touches first =

@@ -118,6 +118,15 @@ static struct cache_access cache_access_of(const struct sm *sm, const struct acc
                                  instruction_of(sm, access)->pc, access->sectors};
 }
 
+static void count_local_lookup(uint64_t *counters, bool is_store, unsigned sectors,
+                               const struct cache_outcome *outcome)
+{
+    counters[is_store ? SM_L1_LOCAL_WRITE_SECTORS : SM_L1_LOCAL_READ_SECTORS] += sectors;
+    counters[is_store ? SM_L1_LOCAL_WRITE_HITS : SM_L1_LOCAL_READ_HITS] +=
+        count_bits(outcome->hits);
+    counters[SM_L1_LOCAL_READ_MERGED] += is_store ? 0 : count_bits(outcome->merged);
+}
+
 static void count_lookup(struct sm *sm, struct access *access, enum cache_verdict verdict,
                          const struct cache_outcome *outcome)
 {
@@ -126,6 +135,8 @@ static void count_lookup(struct sm *sm, struct access *access, enum cache_verdic
     unsigned sectors = count_bits(access->sectors), hits = count_bits(outcome->hits);
     access->l1_outcome = verdict == CACHE_BYPASSED ? OUTCOME_bypass : outcome_of(outcome);
     timeline_at(&sm->commons->tally->timeline, sm->state.now)[TIMELINE_L1_SECTORS] += sectors;
+    if (instruction->space == SPACE_LOCAL)
+        count_local_lookup(counters, instruction->action == ACTION_STORE, sectors, outcome);
     if (instruction->action == ACTION_STORE) {
         counters[SM_L1_WRITE_REQUESTS]++;
         counters[SM_L1_WRITE_SECTORS] += sectors;
