@@ -27,7 +27,12 @@ target_compile_definitions(warploom_core PUBLIC WARPLOOM_VERSION="${PROJECT_VERS
 target_link_libraries(warploom_core PUBLIC warploom_libraries)
 add_dependencies(warploom_core warploom_mpi)
 
-add_executable(warploom src/cli/main.c)
+set(build_name ${PROJECT_BINARY_DIR}/generated/build_name.c)
+add_custom_command(OUTPUT ${build_name} DEPENDS warploom_core cmake/build_name.cmake
+  COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:warploom_core> -DVERSION=${PROJECT_VERSION}
+          -DOUTPUT=${build_name} -P ${PROJECT_SOURCE_DIR}/cmake/build_name.cmake VERBATIM)
+
+add_executable(warploom src/cli/main.c ${build_name})
 target_link_libraries(warploom PRIVATE warploom_core)
 file(CREATE_LINK warploom ${PROJECT_BINARY_DIR}/accel-sim.out SYMBOLIC)
 

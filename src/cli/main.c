@@ -74,7 +74,7 @@ static bool dispatch(int argc, char **argv, struct comm *world, struct error *er
             puts("warploom " WARPLOOM_VERSION);
         return true;
     }
-    if (is_called_as_accel_sim(argc, argv) && find_command(ACCEL_SIM))
+    if (is_called_as_accel_sim(argc, argv))
         return run_command(find_command(ACCEL_SIM), argv[0], argc, argv, world, error);
     if (argc < 2)
         return bad_input(error, "no command given (see 'warploom --help')");
