@@ -13,10 +13,14 @@ bool dispatcher_init(struct dispatcher *dispatcher, const struct config *config,
     agenda_add(&dispatcher->agenda, (struct decision){.kind = KERNELS_MAY_LAUNCH});
     for (uint32_t kernel = 0; kernel < trace_kernel_count(trace); kernel++) {
         struct occupancy occupancy;
-        if (trace_kernel_is_selected(trace, kernel) &&
-            !occupancy_of(config, trace_kernel(trace, kernel), &occupancy, error))
+        if (!trace_kernel_is_selected(trace, kernel))
+            continue;
+        if (!occupancy_of(config, trace_kernel(trace, kernel), &occupancy, error))
             return false;
+        dispatcher->has_clusters |= cluster_blocks(trace_kernel(trace, kernel)) > 1;
     }
+    if (dispatcher->has_clusters)
+        gangs_init(&dispatcher->gangs, config);
     return true;
 }
 
@@ -26,6 +30,7 @@ void dispatcher_free(struct dispatcher *dispatcher)
     buffer_free(&dispatcher->queued);
     buffer_free(&dispatcher->running);
     free(dispatcher->loads);
+    gangs_free(&dispatcher->gangs);
 }
 
 void dispatcher_archive(struct dispatcher *dispatcher, struct archive *archive)
@@ -35,6 +40,7 @@ void dispatcher_archive(struct dispatcher *dispatcher, struct archive *archive)
     archive_buffer(archive, &dispatcher->running);
     archive_bytes(archive, dispatcher->loads,
                   dispatcher->config->sm_count * sizeof(struct sm_load));
+    gangs_archive(&dispatcher->gangs, dispatcher->config, archive);
     ARCHIVE(archive, dispatcher->state);
 }
 
@@ -68,21 +74,58 @@ static bool is_at_block_limit(const struct dispatcher *dispatcher)
     return limit && dispatcher->state.blocks_started >= limit;
 }
 
+static bool may_start(const struct dispatcher *dispatcher, const struct running_kernel *kernel)
+{
+    return kernel->is_ready && kernel->next_block < kernel->block_count &&
+           !is_at_block_limit(dispatcher);
+}
+
+static void hand_over(struct dispatcher *dispatcher, struct running_kernel *kernel, uint32_t sm,
+                      struct block_start start, const struct block_cluster *peers)
+{
+    start.launch = kernel->launch;
+    kernel->next_block++;
+    kernel->unfinished_blocks++;
+    dispatcher->state.blocks_started++;
+    dispatcher->orders.start_block(dispatcher->orders.gpu, sm, &start, peers);
+}
+
+static bool start_cluster(struct dispatcher *dispatcher, struct running_kernel *kernel,
+                          uint64_t now)
+{
+    const struct config *config = dispatcher->config;
+    if (!may_start(dispatcher, kernel))
+        return false;
+    if (config->limit_blocks &&
+        config->limit_blocks - dispatcher->state.blocks_started < kernel->cluster_blocks) {
+        dispatcher->state.blocks_started = config->limit_blocks;
+        return false;
+    }
+    struct gang_request request = {trace_kernel(dispatcher->trace, kernel->kernel),
+                                   &kernel->occupancy, kernel->row, kernel->next_block};
+    const struct gang *gang =
+        gang_place(&dispatcher->gangs, dispatcher->loads, config, &request, now);
+    if (!gang)
+        return false;
+    for (struct block_cluster peers = gang->cluster; peers.rank < gang->size; peers.rank++)
+        hand_over(dispatcher, kernel, peers.sms[peers.rank], gang->starts[peers.rank], &peers);
+    return true;
+}
+
+/* For a kernel with thread-block clusters it starts a whole one, on any SMs. */
 static bool start_block(struct dispatcher *dispatcher, struct running_kernel *kernel, uint32_t sm,
                         uint64_t now)
 {
     const struct config *config = dispatcher->config;
     struct sm_load *load = &dispatcher->loads[sm];
-    if (!kernel->is_ready || kernel->next_block == kernel->block_count ||
-        is_at_block_limit(dispatcher) ||
+    if (kernel->cluster_blocks > 1)
+        return start_cluster(dispatcher, kernel, now);
+    if (!may_start(dispatcher, kernel) ||
         !sm_load_has_room(load, config, &kernel->occupancy, kernel->row))
         return false;
     struct block_start start = sm_load_add(load, config, &kernel->occupancy, kernel->row, now);
-    start.block = kernel->next_block++;
-    start.launch = kernel->launch;
-    kernel->unfinished_blocks++;
-    dispatcher->state.blocks_started++;
-    dispatcher->orders.start_block(dispatcher->orders.gpu, sm, &start);
+    start.block = kernel->next_block;
+    hand_over(dispatcher, kernel, sm, start, NULL);
     return true;
 }
 
@@ -92,6 +135,10 @@ static void spread_blocks(struct dispatcher *dispatcher, struct running_kernel *
 {
     const struct config *config = dispatcher->config;
     for (bool has_started = true; has_started;) {
+        if (kernel->cluster_blocks > 1) {
+            has_started = start_cluster(dispatcher, kernel, now);
+            continue;
+        }
         has_started = false;
         for (uint32_t first = 0; first < config->sm_per_cluster; first++)
             for (uint64_t sm = first;
@@ -125,12 +172,17 @@ static void end_finished_kernels(struct dispatcher *dispatcher, uint64_t now)
     }
 }
 
-static void take_back_block(struct dispatcher *dispatcher, const struct decision *decision)
+/* True if it has freed the SMs of a whole thread-block cluster. */
+static bool take_back_block(struct dispatcher *dispatcher, const struct decision *decision)
 {
     struct running_kernel *kernel = running_in_slot(dispatcher, decision->launch);
-    sm_load_remove(&dispatcher->loads[decision->subject], &kernel->occupancy, decision->warps);
     kernel->unfinished_blocks--;
     kernel->end = max_of(kernel->end, decision->cause_time);
+    if (kernel->cluster_blocks > 1)
+        return gang_end_block(&dispatcher->gangs, dispatcher->loads, &kernel->occupancy,
+                              decision->subject, decision->warps);
+    sm_load_remove(&dispatcher->loads[decision->subject], &kernel->occupancy, decision->warps);
+    return false;
 }
 
 /* Where learning of the last kernel's end takes longer than a launch, the excess is in no kernel.
@@ -143,6 +195,7 @@ static void launch_kernel(struct dispatcher *dispatcher, struct kernel_facts fac
     struct running_kernel kernel = {.stream = traced->stream,
                                     .block_count = traced->block_count,
                                     .row = facts.row,
+                                    .cluster_blocks = cluster_blocks(traced),
                                     .kernel = facts.kernel};
     struct error checked_at_start;
     occupancy_of(config, traced, &kernel.occupancy, &checked_at_start);
@@ -223,8 +276,10 @@ static void decide(struct dispatcher *dispatcher, const struct decision *decisio
         struct running_kernel *kernel = running_in_slot(dispatcher, decision->launch);
         kernel->is_ready = true;
         spread_blocks(dispatcher, kernel, decision->time);
-    } else {
-        take_back_block(dispatcher, decision);
+    } else if (take_back_block(dispatcher, decision)) {
+        for (size_t place = 0; place < running_count(dispatcher); place++)
+            spread_blocks(dispatcher, running_at(dispatcher, place), decision->time);
+    } else if (running_in_slot(dispatcher, decision->launch)->cluster_blocks == 1) {
         for (size_t place = 0; place < running_count(dispatcher);)
             place += !start_block(dispatcher, running_at(dispatcher, place), decision->subject,
                                   decision->time);

@@ -3,14 +3,15 @@
 #pragma once
 
 #include "gpu/agenda.h"
-#include "gpu/sm_load.h"
+#include "gpu/gang.h"
 
 /* What the dispatcher has the GPU do. */
 struct dispatch_orders {
     void *gpu;
     /* Returns the kernel's slot. Its cycles are not yet known. */
     uint16_t (*launch_kernel)(void *gpu, const struct kernel_facts *facts);
-    void (*start_block)(void *gpu, uint32_t sm, const struct block_start *start);
+    void (*start_block)(void *gpu, uint32_t sm, const struct block_start *start,
+                        const struct block_cluster *peers);
     void (*end_kernel)(void *gpu, uint16_t launch, uint64_t end, bool is_cut);
     /* These three come only at the start of a window, on an idle GPU. */
     void (*copy_to_device)(void *gpu, uint64_t address, uint64_t bytes);
@@ -24,6 +25,7 @@ struct running_kernel {
     uint64_t end; /* so far */
     struct occupancy occupancy;
     uint32_t row, kernel;
+    uint32_t cluster_blocks;
     uint16_t launch;
     bool is_ready;
 };
@@ -36,6 +38,8 @@ struct dispatcher {
     struct buffer queued;  /* struct kernel_facts, in list order */
     struct buffer running; /* struct running_kernel, in order of launch */
     struct sm_load *loads;
+    struct gangs gangs;
+    bool has_clusters; /* any of the kernels */
     struct {
         uint32_t next_command, next_row;
         uint64_t blocks_started;

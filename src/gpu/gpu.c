@@ -61,12 +61,13 @@ static uint16_t launch_kernel(void *context, const struct kernel_facts *facts)
     return slot;
 }
 
-static void start_block(void *context, uint32_t sm, const struct block_start *start)
+static void start_block(void *context, uint32_t sm, const struct block_start *start,
+                        const struct block_cluster *peers)
 {
     struct gpu *gpu = context;
     struct sm_cluster *cluster = gpu->clusters[sm / gpu->config->sm_per_cluster];
     if (cluster)
-        sm_cluster_start_block(cluster, sm, start);
+        sm_cluster_start_block(cluster, sm, start, peers);
 }
 
 static void end_kernel(void *context, uint16_t launch, uint64_t end, bool is_cut)
@@ -161,7 +162,8 @@ void gpu_free(struct gpu *gpu)
 
 uint64_t gpu_lookahead(const struct gpu *gpu)
 {
-    return min_of(network_lookahead(&gpu->network, gpu->config), gpu->config->dispatch_latency);
+    return min_of(network_lookahead(&gpu->network, gpu->config, gpu->dispatcher.has_clusters),
+                  gpu->config->dispatch_latency);
 }
 
 uint64_t gpu_begin_window(struct gpu *gpu, uint64_t now, uint64_t end)

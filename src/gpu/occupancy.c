@@ -39,6 +39,14 @@ bool occupancy_of(const struct config *config, const struct trace_kernel *kernel
                              "is %" PRIu64,
                              kernel->id, kernel->name, resources[i].need, resources[i].what,
                              resources[i].key, resources[i].supply);
+        if (i == LIMITED_BY_grid &&
+            occupancy->blocks_per_sm * config->sm_count < cluster_blocks(kernel))
+            return bad_input(error,
+                             "kernel %" PRIu64 " (%.200s) needs the %u blocks of a cluster "
+                             "resident together, but sm.count is %" PRIu64
+                             " and %s lets an SM hold %u",
+                             kernel->id, kernel->name, cluster_blocks(kernel), config->sm_count,
+                             resources[occupancy->limit].key, occupancy->blocks_per_sm);
         if (resources[i].need &&
             resources[i].supply / resources[i].need < occupancy->blocks_per_sm) {
             occupancy->blocks_per_sm = (uint32_t)(resources[i].supply / resources[i].need);

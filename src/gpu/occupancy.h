@@ -11,6 +11,7 @@ struct occupancy {
     uint32_t l1_ways;
 };
 
-/* Fails, naming the kernel, its need and the limit, if not even one block fits. */
+/* Fails, naming the kernel, its need and the limit, if not even one block, or one cluster of them,
+ * fits. */
 bool occupancy_of(const struct config *config, const struct trace_kernel *kernel,
                   struct occupancy *occupancy, struct error *error);

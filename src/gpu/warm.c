@@ -38,6 +38,12 @@ static void warm_with_step(struct gpu *gpu, const struct trace_kernel *kernel,
                            const struct trace_instruction *instruction, struct warp_cursor *cursor)
 {
     struct operands operands = operands_take(cursor, instruction);
+    if (operands.transfer) {
+        struct bulk_transfer transfer = operands_transfer(&operands);
+        for (size_t run = 0; run < transfer.run_count; run++)
+            warm_with_copy(gpu, transfer.base + (uint64_t)transfer.runs[2 * run],
+                           (uint64_t)transfer.runs[2 * run + 1]);
+    }
     if (!operands.access.mask ||
         space_of_access(instruction, kernel, operands.access.addresses.base) != SPACE_GLOBAL)
         return;

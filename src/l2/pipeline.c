@@ -27,7 +27,8 @@ static void reply(struct slice *slice, const struct held_request *request, uint6
 {
     const struct slice_spec *spec = slice->spec;
     struct packet packet = request->packet;
-    unsigned data_sectors = reply_data_sectors(packet.kind, packet.sectors);
+    unsigned data_sectors =
+        packet.token & PREFETCH_TOKEN ? 0 : reply_data_sectors(packet.kind, packet.sectors);
     packet.kind = PACKET_REPLY;
     packet.destination = packet.source;
     packet.times = (struct reply_times){

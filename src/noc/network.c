@@ -12,6 +12,7 @@ void network_init(struct network *network, const struct config *config, uint32_t
         .port_count = clusters + (uint32_t)slices,
         .latency = max_of(config->noc_latency, core_cycle),
         .link_latency = max_of(config->chip_latency, core_cycle),
+        .peer_latency = max_of(config->dsm_latency, core_cycle),
         .header_bytes = (uint32_t)config->noc_header,
         .link_bytes_per_cycle = config->chip_bytes_per_cycle,
         .slices_per_link = slices / config->chip_count,
@@ -29,11 +30,14 @@ void network_free(struct network *network)
     inbox_sorter_free(&network->sorter);
 }
 
-uint64_t network_lookahead(const struct network *network, const struct config *config)
+uint64_t network_lookahead(const struct network *network, const struct config *config,
+                           bool has_peers)
 {
     uint64_t latency = network->spec.latency;
     if (config->chip_count > 1)
         latency = min_of(latency, network->spec.link_latency);
+    if (has_peers)
+        latency = min_of(latency, network->spec.peer_latency);
     return edge_before(clock_ratio(config->clock_noc, config->clock_core), latency);
 }
 

@@ -9,8 +9,8 @@
 /* Ports are numbered clusters first, then L2 slices. */
 struct network_spec {
     uint32_t cluster_count, port_count;
-    uint64_t latency, link_latency;       /* network cycles */
-    uint16_t flits[MAX_LINE_SECTORS + 1]; /* of a packet with that many sectors of data */
+    uint64_t latency, link_latency, peer_latency; /* network cycles */
+    uint16_t flits[MAX_LINE_SECTORS + 1];         /* of a packet with that many sectors of data */
     uint32_t header_bytes;
     uint64_t link_bytes_per_cycle, slices_per_link;
 };
@@ -38,8 +38,10 @@ struct port {
 
 void network_init(struct network *network, const struct config *config, uint32_t clusters);
 void network_free(struct network *network);
-/* The longest window, in core cycles, in which nothing sent can arrive. */
-uint64_t network_lookahead(const struct network *network, const struct config *config);
+/* The longest window, in core cycles, in which nothing sent can arrive. SMs send to each other only
+ * where there are thread-block clusters. */
+uint64_t network_lookahead(const struct network *network, const struct config *config,
+                           bool has_peers);
 /* Delivers packets that other ranks mailed. */
 void network_deliver(struct network *network, const struct buffer *mail);
 

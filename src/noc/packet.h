@@ -4,7 +4,29 @@
 
 #include "cache/cache.h"
 
-enum packet_kind { PACKET_READ, PACKET_WRITE, PACKET_ATOMIC, PACKET_REDUCE, PACKET_REPLY };
+enum packet_kind {
+    PACKET_READ,
+    PACKET_WRITE,
+    PACKET_ATOMIC,
+    PACKET_REDUCE,
+    PACKET_REPLY,
+    PACKET_PEER
+};
+
+/* Flags in an SM's token: the packet is not for its L1, and a read wants no data back. */
+enum { HOPPER_TOKEN = 1 << 29, PREFETCH_TOKEN = 1 << 30 };
+
+/* From one SM to another. The packet's `id` is the thread-block cluster's, `sm` and `warp` name the
+ * block that it is for, and `address` is an mbarrier's offset. */
+enum peer_subject { PEER_SIGNAL, PEER_CLUSTER_ARRIVAL, PEER_REQUEST, PEER_REPLY };
+struct peer_message {
+    int32_t arrivals, transactions;
+    uint16_t bytes, reply_bytes; /* of data */
+    uint16_t passes;             /* through the shared-memory banks */
+    uint16_t sender;             /* SM */
+    uint8_t rank;                /* the sender's */
+    uint8_t subject;
+};
 
 /* What happened to a request at the L2, in the low bits of core cycles. */
 struct reply_times {
@@ -32,6 +54,7 @@ struct packet {
             uint32_t pc;
         };
         struct reply_times times;
+        struct peer_message peer;
     };
 };
 

@@ -1,5 +1,7 @@
 #include "sm/cluster.h"
 
+#include "sm/hopper.h"
+
 void sm_cluster_init(struct sm_cluster *cluster, struct sm_commons *commons, uint32_t index,
                      struct arena *arena)
 {
@@ -35,9 +37,9 @@ bool sm_cluster_archive(struct sm_cluster *cluster, struct archive *archive, str
 }
 
 void sm_cluster_start_block(struct sm_cluster *cluster, uint32_t sm,
-                            const struct block_start *start)
+                            const struct block_start *start, const struct block_cluster *peers)
 {
-    sm_start_block(&cluster->sms[sm - cluster->sms->index], start);
+    sm_start_block(&cluster->sms[sm - cluster->sms->index], start, peers);
     cluster->next_event = min_of(cluster->next_event, start->time);
 }
 
@@ -48,8 +50,12 @@ static void receive(struct sm_cluster *cluster)
     size_t count = inbox_collect(&cluster->inbox, network->window_end, &network->sorter);
     for (size_t i = 0; i < count; i++) {
         const struct packet *packet = inbox_collected(&network->sorter, i);
-        sm_receive(&cluster->sms[packet->sm - cluster->sms->index], packet,
-                   edge_after(commons->spec.from_noc, port_receive(&cluster->port, packet)));
+        struct sm *sm = &cluster->sms[packet->sm - cluster->sms->index];
+        if (UNLIKELY(packet->token & HOPPER_TOKEN))
+            hopper_receive(sm, packet);
+        else
+            sm_receive(sm, packet,
+                       edge_after(commons->spec.from_noc, port_receive(&cluster->port, packet)));
     }
 }
 

@@ -18,6 +18,6 @@ bool sm_cluster_archive(struct sm_cluster *cluster, struct archive *archive, str
 
 /* `sm` is its number in the GPU. */
 void sm_cluster_start_block(struct sm_cluster *cluster, uint32_t sm,
-                            const struct block_start *start);
+                            const struct block_start *start, const struct block_cluster *peers);
 /* Does all that falls before core cycle `end`. */
 void sm_cluster_run(struct sm_cluster *cluster, uint64_t end);

@@ -14,12 +14,18 @@ uint32_t granule_bytes_of(const struct config *config)
                             min_of(config->l1_line, config->l2_line));
 }
 
+bool is_in_shared_window(const struct trace_kernel *kernel, uint64_t address)
+{
+    return address - kernel->shared_base < WINDOW_BYTES * cluster_blocks(kernel) &&
+           address - kernel->local_base >= WINDOW_BYTES;
+}
+
 enum space space_of_access(const struct trace_instruction *instruction,
                            const struct trace_kernel *kernel, uint64_t address)
 {
     if (instruction->space != SPACE_GENERIC)
         return instruction->space;
-    if (!kernel->shared_base || !kernel->local_base || address - kernel->shared_base < WINDOW_BYTES)
+    if (!kernel->shared_base || !kernel->local_base || is_in_shared_window(kernel, address))
         return SPACE_SHARED;
     return address - kernel->local_base < WINDOW_BYTES ? SPACE_LOCAL : SPACE_GLOBAL;
 }

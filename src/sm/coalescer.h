@@ -46,6 +46,8 @@ static inline uint8_t granule_sectors(const struct granule *granule)
 /* The size of a GPU's granules. */
 uint32_t granule_bytes_of(const struct config *config);
 
+/* A thread-block cluster has a window for each of its blocks, one after another. */
+bool is_in_shared_window(const struct trace_kernel *kernel, uint64_t address);
 /* Where a generic access goes, by its first active lane. */
 enum space space_of_access(const struct trace_instruction *instruction,
                            const struct trace_kernel *kernel, uint64_t address);

@@ -1,5 +1,6 @@
 /* The SM's cycle: wake warps, let each sub-core issue, and find the next cycle with work. */
 #include "sm/execute.h"
+#include "sm/hopper.h"
 #include "sm/l1.h"
 #include "sm/warp.h"
 
@@ -127,6 +128,8 @@ static void take_arrivals(struct sm *sm)
     sm_take_blocks(sm);
     sm->state.next_arrival = min_of(RING_NEXT_TIME(&sm->replies, struct packet),
                                     RING_NEXT_TIME(&sm->starts, struct block_start));
+    if (UNLIKELY(sm->hopper))
+        hopper_run(sm);
 }
 
 static inline uint64_t next_event(const struct sm_state *state)

@@ -20,19 +20,19 @@ static void finish(struct sm *sm, uint32_t index, uint64_t done)
     lsu_finish_access(sm, instruction, done);
 }
 
-static void send_request_at(struct sm *sm, uint32_t index, enum packet_kind kind, uint8_t sectors,
-                            uint64_t leaves)
+uint64_t l1_send_request(struct sm *sm, const struct access *access,
+                         const struct memory_instruction *instruction, uint8_t sectors,
+                         uint32_t token)
 {
     const struct sm_spec *spec = &sm->commons->spec;
     struct network *network = sm->commons->network;
-    struct access *access = access_at(sm, index);
-    const struct memory_instruction *instruction = instruction_of(sm, access);
+    enum packet_kind kind = access->request_kind;
     uint32_t slice =
         slice_in_chip(&spec->map, address_home(&spec->map, access->address).slice, sm->chip);
     struct packet packet = {
         .address = access->address,
         .id = access->id,
-        .token = index,
+        .token = token,
         .source = sm->port_index,
         .destination = (uint16_t)(network->spec.cluster_count + slice),
         .launch = instruction->launch,
@@ -45,20 +45,28 @@ static void send_request_at(struct sm *sm, uint32_t index, enum packet_kind kind
         .pc = instruction->pc,
     };
     memcpy(packet.bytes, access->bytes, sizeof packet.bytes);
-    access->sent = leaves;
-    access->request_kind = kind;
-    sm->state.requests_under_way++;
 
     uint64_t ready = edge_after(spec->to_noc, access->sent);
     network_send(network, sm->port, &packet, request_data_sectors(kind, sectors), ready);
     uint64_t backlog = sm->port->sending_until - ready, room = spec->config->l1_miss_queue;
-    if (backlog > room)
-        sm->state.l1_resumes = sm->state.now + edge_after(spec->from_noc, backlog - room);
 
     uint64_t *counters = sm->warps[instruction->warp].counters;
     counters[SM_SENT_READ_SECTORS + min_of(kind, PACKET_ATOMIC)] += count_bits(sectors);
     counters[SM_REQUESTS_SENT]++;
     counters[SM_REQUEST_FLITS_SENT] += packet.flits;
+    return backlog > room ? sm->state.now + edge_after(spec->from_noc, backlog - room) : 0;
+}
+
+static void send_request_at(struct sm *sm, uint32_t index, enum packet_kind kind, uint8_t sectors,
+                            uint64_t leaves)
+{
+    struct access *access = access_at(sm, index);
+    access->sent = leaves;
+    access->request_kind = kind;
+    sm->state.requests_under_way++;
+    uint64_t resumes = l1_send_request(sm, access, instruction_of(sm, access), sectors, index);
+    if (resumes)
+        sm->state.l1_resumes = resumes;
 }
 
 static void send_request(struct sm *sm, uint32_t index, enum packet_kind kind, uint8_t sectors)

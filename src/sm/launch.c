@@ -53,6 +53,15 @@ static uint16_t row_of(unsigned name, unsigned row_without)
     return (uint16_t)(name == NO_REGISTER ? row_without : name + ROW_DISCARD);
 }
 
+static enum prelude prelude_of(const struct config *config,
+                               const struct trace_instruction *instruction)
+{
+    if (instruction->action == ACTION_MARKER)
+        return PRELUDE_MARKER;
+    bool opens_piece = config->fetch_cold_misses && instruction->pc % config->fetch_piece == 0;
+    return opens_piece ? PRELUDE_FETCH : PRELUDE_NONE;
+}
+
 static struct decoded decode(const struct config *config,
                              const struct trace_instruction *instruction)
 {
@@ -75,7 +84,7 @@ static struct decoded decode(const struct config *config,
         .bank_loads =
             reads +
             (config->sm_register_writes_compete ? load_of(config, instruction->destination) : 0),
-        .opens_piece = config->fetch_cold_misses && instruction->pc % config->fetch_piece == 0,
+        .prelude = prelude_of(config, instruction),
         .next_delay = (uint32_t)stamp(is_jump ? config->sm_branch_stall : 1, STALL_FETCH),
     };
     for (unsigned i = 0; i < MAX_SOURCES; i++)

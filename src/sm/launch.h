@@ -18,6 +18,10 @@ enum pipe {
  */
 enum { ROW_NONE, ROW_DISCARD, SCOREBOARD_ROWS = REGISTER_NAMES + ROW_DISCARD };
 
+/* What comes before a step can issue: its piece of code may have to be fetched, or it is the marker
+ * of a polling loop and is passed over. */
+enum prelude { PRELUDE_NONE, PRELUDE_FETCH, PRELUDE_MARKER };
+
 struct decoded {
     uint16_t awaited[MAX_SOURCES + 1]; /* rows of its sources, and of its destination */
     uint16_t result;
@@ -27,7 +31,7 @@ struct decoded {
     uint32_t result_delay, pipe_delay, next_delay;
     uint32_t index; /* in the program */
     bank_loads bank_loads;
-    bool opens_piece; /* of the code, which may have to be fetched */
+    uint8_t prelude;
 };
 
 struct launch {

@@ -225,7 +225,7 @@ void lsu_finish_access(struct sm *sm, uint32_t instruction, uint64_t done)
     POOL_GIVE_BACK(&sm->memory_instructions, struct memory_instruction, instruction);
     sm->warps[finished.warp].state.accesses--;
     if (finished.action == ACTION_COPY)
-        copy_end(sm, finished.warp, finished.copy_group, finished.done);
+        copy_end(sm, &finished);
     warp_deliver(sm, finished.warp, finished.result, stamp(finished.done, STALL_MEMORY));
     if (sm->state.held & bit_at(finished.warp))
         hold_reconsider(sm, finished.warp);

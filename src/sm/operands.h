@@ -6,6 +6,7 @@
 struct operands {
     struct warp_access access; /* with an empty mask if there is none */
     uint64_t value;
+    const int64_t *transfer; /* where the cursor found one: see operands_transfer */
 };
 
 /* LDSM and STSM take a row's address from each of their first lanes. */
@@ -29,9 +30,15 @@ static inline struct operands operands_take(struct warp_cursor *cursor,
             access->width = MATRIX_ROW_BYTES;
         }
     } else if (instruction->has_transfer) {
+        operands.transfer = cursor->operands[STREAM_OTHER];
         cursor_transfer(cursor);
     }
     if (instruction->has_value)
         operands.value = cursor_value(cursor, operand_stream_of(instruction));
     return operands;
+}
+
+static inline struct bulk_transfer operands_transfer(const struct operands *operands)
+{
+    return cursor_transfer(&(struct warp_cursor){.operands[STREAM_OTHER] = operands->transfer});
 }

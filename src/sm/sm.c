@@ -2,7 +2,9 @@
 #include "sm/sm.h"
 
 #include "config/derived.h"
-#include "sm/lsu.h"
+#include "sm/cluster_barrier.h"
+#include "sm/hopper.h"
+#include "sm/mbarrier.h"
 
 #include <inttypes.h>
 
@@ -83,6 +85,7 @@ void sm_free(struct sm *sm)
     pool_free(&sm->memory_instructions);
     pool_free(&sm->accesses);
     cache_free(&sm->l1);
+    hopper_free(sm->hopper);
 }
 
 /* A warp's pointers are saved as its place in the trace. */
@@ -132,6 +135,7 @@ bool sm_archive(struct sm *sm, struct archive *archive, struct error *error)
     archive_ring(archive, &sm->write_buffer, sizeof(struct waiting_write));
     archive_table(archive, sm->code, CODE_PIECES * sizeof *sm->code);
     cache_archive(&sm->l1, archive);
+    hopper_archive(sm, archive);
     FOR_EACH_BIT (slot, sm->state.blocks) {
         ARCHIVE(archive, sm->blocks[slot]);
         if (archive_is_restoring(archive) && !reopen_block(sm, &sm->blocks[slot], error))
@@ -143,16 +147,13 @@ bool sm_archive(struct sm *sm, struct archive *archive, struct error *error)
     return true;
 }
 
-static void expect_arrival(struct sm *sm, uint64_t time)
+void sm_start_block(struct sm *sm, const struct block_start *start,
+                    const struct block_cluster *peers)
 {
-    sm->state.next_arrival = min_of(sm->state.next_arrival, time);
-    sm->state.next_event = min_of(sm->state.next_event, time);
-}
-
-void sm_start_block(struct sm *sm, const struct block_start *start)
-{
+    if (peers || sm->hopper)
+        hopper_admit_block(sm, start->warps, peers);
     *RING_PUSH(&sm->starts, struct block_start) = *start;
-    expect_arrival(sm, start->time);
+    sm_expect_arrival(sm, start->time);
 }
 
 void sm_receive(struct sm *sm, const struct packet *reply, uint64_t time)
@@ -160,14 +161,43 @@ void sm_receive(struct sm *sm, const struct packet *reply, uint64_t time)
     struct packet *queued = RING_PUSH(&sm->replies, struct packet);
     *queued = *reply;
     queued->time = time;
-    expect_arrival(sm, time);
+    sm_expect_arrival(sm, time);
+}
+
+/* A warp at an mbarrier is more likely the cause of a hang than one at a barrier behind it. */
+static unsigned hung_warp(const struct sm *sm)
+{
+    FOR_EACH_BIT (index, sm->state.held)
+        if (sm->warps[index].state.hold == HOLD_MBARRIER)
+            return (unsigned)index;
+    return lowest_bit(sm->state.held ? sm->state.held : sm->state.issuing);
+}
+
+static void describe_hold(const struct sm *sm, unsigned index, struct error *error)
+{
+    const struct warp_state *warp = &sm->warps[index].state;
+    if (warp->hold == HOLD_BARRIER) {
+        bad_input(error, "%s, for barrier %u, which only %u warps have reached", error->message,
+                  warp->barrier, sm->blocks[warp->block].arrivals[warp->barrier]);
+    } else if (warp->hold == HOLD_CLUSTER) {
+        bad_input(error, "%s, for the cluster barrier, which the block of rank %u has not reached",
+                  error->message, cluster_barrier_laggard(sm, index));
+    } else if (warp->hold == HOLD_MBARRIER) {
+        const struct mbarrier *barrier =
+            mbarrier_find(sm, warp->block, sm->hopper->state.warps[index].mbarrier);
+        bad_input(error,
+                  "%s, for the mbarrier at 0x%x, which lacks %" PRId64
+                  " of %u arrivals and %" PRId64 " bytes",
+                  error->message, barrier->offset, barrier->pending, barrier->expected,
+                  barrier->transactions);
+    }
 }
 
 bool sm_describe_hang(const struct sm *sm, struct error *error)
 {
     if (!sm->state.issuing)
         return false;
-    unsigned index = lowest_bit(sm->state.held ? sm->state.held : sm->state.issuing);
+    unsigned index = hung_warp(sm);
     const struct warp *warp = &sm->warps[index];
     const struct block *block = &sm->blocks[warp->state.block];
     const struct trace_kernel *kernel = warp->launch->kernel;
@@ -179,8 +209,6 @@ bool sm_describe_hang(const struct sm *sm, struct error *error)
               block->index / kernel->grid[0] % kernel->grid[1],
               block->index / kernel->grid[0] / kernel->grid[1],
               count_bits(block->warps & (bit_at(index) - 1)), instruction->opcode, instruction->pc);
-    if (warp->state.hold == HOLD_BARRIER)
-        bad_input(error, "%s, for barrier %u, which only %u warps have reached", error->message,
-                  warp->state.barrier, block->arrivals[warp->state.barrier]);
+    describe_hold(sm, index, error);
     return true;
 }

@@ -9,8 +9,9 @@
 #include "sm/scheduler.h"
 #include "sm/shared_banks.h"
 #include "stats/tally.h"
+#include "trace/bounds.h"
 
-enum { MAX_SUB_CORES = 8, MAX_LSU_QUEUE = 16, WHEEL_CYCLES = 64, NAMED_BARRIERS = 16 };
+enum { MAX_SUB_CORES = 8, MAX_LSU_QUEUE = 16, WHEEL_CYCLES = 64 };
 enum { COPY_GROUPS = 16 };
 
 struct sm_spec {
@@ -59,7 +60,15 @@ struct sm_commons {
 };
 
 /* Why a warp is kept from its next instruction, apart from operands and pipes. */
-enum hold { HOLD_NONE, HOLD_BARRIER, HOLD_FENCE, HOLD_COPIES };
+enum hold {
+    HOLD_NONE,
+    HOLD_BARRIER,
+    HOLD_FENCE,
+    HOLD_COPIES,
+    HOLD_MBARRIER,
+    HOLD_CLUSTER,
+    HOLD_TMA
+};
 
 struct warp_state {
     uint64_t earliest; /* stamp before which it cannot issue, whatever its operands */
@@ -144,8 +153,9 @@ struct sm {
     struct warp *warps;
     struct block *blocks;
     struct copy_groups *copies;
-    struct ring starts;  /* struct block_start */
-    struct ring replies; /* packets, with times in core cycles */
+    struct hopper *hopper; /* NULL until it is needed */
+    struct ring starts;    /* struct block_start */
+    struct ring replies;   /* packets, with times in core cycles */
     struct ring l1_queue;
     struct ring write_buffer; /* struct waiting_write */
     struct code_piece *code;
@@ -153,6 +163,14 @@ struct sm {
     struct cache l1;
     struct sm_state state;
 };
+
+struct block_cluster;
+
+static inline void sm_expect_arrival(struct sm *sm, uint64_t time)
+{
+    sm->state.next_arrival = min_of(sm->state.next_arrival, time);
+    sm->state.next_event = min_of(sm->state.next_event, time);
+}
 
 struct sm_spec sm_spec_of(const struct config *config);
 void sm_commons_note_error(struct sm_commons *commons, uint64_t cycle, uint32_t sm,
@@ -166,8 +184,10 @@ void sm_free(struct sm *sm);
 /* Restoring needs the launches, and fails if the trace cannot be read. */
 bool sm_archive(struct sm *sm, struct archive *archive, struct error *error);
 
-/* Both come in order of time, none before the SM's last cycle. */
-void sm_start_block(struct sm *sm, const struct block_start *start);
+/* Both come in order of time, none before the SM's last cycle. `peers` is NULL outside a cluster.
+ */
+void sm_start_block(struct sm *sm, const struct block_start *start,
+                    const struct block_cluster *peers);
 void sm_receive(struct sm *sm, const struct packet *reply, uint64_t time);
 
 /* Does all that falls before core cycle `end`. */

@@ -1,5 +1,7 @@
 #include "sm/synchronise.h"
 
+#include "sm/hopper.h"
+#include "sm/mbarrier.h"
 #include "sm/warp.h"
 
 static void release_if_complete(struct sm *sm, struct block *block, unsigned barrier)
@@ -41,6 +43,8 @@ void barrier_arrive(struct sm *sm, unsigned warp, unsigned barrier, uint64_t thr
 
 void barriers_excuse_warp(struct sm *sm, unsigned warp)
 {
+    if (UNLIKELY(sm->hopper))
+        hopper_excuse_warp(sm, warp);
     struct block *block = &sm->blocks[sm->warps[warp].state.block];
     for (unsigned barrier = 0; (block->warps & sm->state.held) && barrier < NAMED_BARRIERS;
          barrier++)
@@ -60,10 +64,21 @@ uint8_t copy_begin(struct sm *sm, unsigned warp)
     return copies->open % COPY_GROUPS;
 }
 
-void copy_end(struct sm *sm, unsigned warp, unsigned group, uint64_t done)
+void copy_end(struct sm *sm, const struct memory_instruction *copy)
 {
-    sm->copies[warp].unfinished[group]--;
-    sm->copies[warp].done = max_of(sm->copies[warp].done, done);
+    struct copy_groups *copies = &sm->copies[copy->warp];
+    copies->unfinished[copy->copy_group]--;
+    copies->done = max_of(copies->done, copy->done);
+    if (UNLIKELY(sm->hopper))
+        mbarrier_note_copy(sm, copy->warp, copy->issued);
+}
+
+uint32_t copies_unfinished(const struct sm *sm, unsigned warp)
+{
+    uint32_t unfinished = 0;
+    for (unsigned group = 0; group < COPY_GROUPS; group++)
+        unfinished += sm->copies[warp].unfinished[group];
+    return unfinished;
 }
 
 void copies_commit(struct sm *sm, unsigned warp)
@@ -104,4 +119,13 @@ void hold_reconsider(struct sm *sm, unsigned warp)
         uint64_t resume = max_of(stamp_cycle(state->drained), sm->state.now + 1);
         warp_release(sm, warp, stamp(resume, STALL_FENCE));
     }
+}
+
+void access_end(struct sm *sm, unsigned warp)
+{
+    sm->warps[warp].state.accesses--;
+    if (sm->state.held & bit_at(warp))
+        hold_reconsider(sm, warp);
+    else
+        warp_end_if_done(sm, warp);
 }

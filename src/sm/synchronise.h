@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "sm/sm.h"
+#include "sm/lsu.h"
 
 /* `threads` is the count that completes the barrier, or 0 for the whole block. */
 void barrier_arrive(struct sm *sm, unsigned warp, unsigned barrier, uint64_t threads, bool waits);
@@ -13,9 +13,12 @@ void fence_begin(struct sm *sm, unsigned warp);
 
 /* Returns the group that the copy joins. */
 uint8_t copy_begin(struct sm *sm, unsigned warp);
-void copy_end(struct sm *sm, unsigned warp, unsigned group, uint64_t done);
+void copy_end(struct sm *sm, const struct memory_instruction *copy);
+uint32_t copies_unfinished(const struct sm *sm, unsigned warp);
 void copies_commit(struct sm *sm, unsigned warp);
 void copies_await(struct sm *sm, unsigned warp, uint64_t allowed_groups);
 
 /* Lets a held warp go on, if what it waits for has happened. */
 void hold_reconsider(struct sm *sm, unsigned warp);
+/* Takes one off the warp's accesses under way, which may let it go on or end. */
+void access_end(struct sm *sm, unsigned warp);

@@ -1,6 +1,7 @@
 /* The life of warps and blocks, from their start to their end. */
 #include "sm/warp.h"
 
+#include "sm/spin_wait.h"
 #include "sm/synchronise.h"
 
 bool warp_refill(struct sm *sm, unsigned index)
@@ -19,7 +20,7 @@ bool warp_refill(struct sm *sm, unsigned index)
     return false;
 }
 
-void warp_fetch(struct sm *sm, unsigned index)
+static void fetch(struct sm *sm, unsigned index)
 {
     const struct sm_spec *spec = &sm->commons->spec;
     struct warp *warp = &sm->warps[index];
@@ -34,6 +35,20 @@ void warp_fetch(struct sm *sm, unsigned index)
             (struct code_piece){sm->state.now + misses * spec->cold_miss_cycles, kernel, number};
     }
     warp->state.earliest = max_of(warp->state.earliest, stamp(piece->ready, STALL_FETCH));
+}
+
+bool warp_prepare(struct sm *sm, unsigned index)
+{
+    struct warp *warp = &sm->warps[index];
+    while (warp->next->prelude == PRELUDE_MARKER) {
+        spin_wait_pass_marker(sm, index);
+        if (warp->cursor.step == warp->cursor.end && !warp_refill(sm, index))
+            return false;
+        warp->next = &warp->launch->code[warp->cursor.step->instruction];
+    }
+    if (warp->next->prelude == PRELUDE_FETCH)
+        fetch(sm, index);
+    return true;
 }
 
 void warp_hold(struct sm *sm, unsigned index, enum hold hold)

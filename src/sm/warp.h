@@ -49,8 +49,8 @@ static inline void warp_await_operands(struct sm *sm, unsigned index)
 /* At the end of a chunk. False if the warp has no more instructions. */
 bool warp_refill(struct sm *sm, unsigned index);
 
-/* Makes the warp wait for the piece of code that its next instruction opens. */
-void warp_fetch(struct sm *sm, unsigned index);
+/* For a next step that has a prelude. False if the warp has no more instructions. */
+bool warp_prepare(struct sm *sm, unsigned index);
 
 /* Takes up the instruction at the warp's cursor. */
 static inline void warp_advance(struct sm *sm, unsigned index)
@@ -59,8 +59,8 @@ static inline void warp_advance(struct sm *sm, unsigned index)
     if (UNLIKELY(warp->cursor.step == warp->cursor.end) && !warp_refill(sm, index))
         return;
     warp->next = &warp->launch->code[warp->cursor.step->instruction];
-    if (UNLIKELY(warp->next->opens_piece))
-        warp_fetch(sm, index);
+    if (UNLIKELY(warp->next->prelude) && !warp_prepare(sm, index))
+        return;
     sm->state.wants[warp->next->pipe] |= bit_at(index);
     warp_await_operands(sm, index);
 }
@@ -81,7 +81,9 @@ void sm_take_blocks(struct sm *sm);
 static inline enum stall warp_stall_reason(const struct sm *sm, const struct warp *warp)
 {
     static const enum stall of_hold[] = {
-        [HOLD_BARRIER] = STALL_BARRIER, [HOLD_FENCE] = STALL_FENCE, [HOLD_COPIES] = STALL_MEMORY};
+        [HOLD_BARRIER] = STALL_BARRIER, [HOLD_FENCE] = STALL_FENCE,
+        [HOLD_COPIES] = STALL_MEMORY,   [HOLD_MBARRIER] = STALL_BARRIER,
+        [HOLD_CLUSTER] = STALL_BARRIER, [HOLD_TMA] = STALL_LSU};
     if (warp->state.hold != HOLD_NONE)
         return of_hold[warp->state.hold];
     if (stamp_cycle(warp->state.ready) >= sm->state.now)

@@ -112,6 +112,18 @@ bool cursor_next_chunk(struct warp_cursor *cursor, struct error *error)
     return enter_chunk(cursor, error);
 }
 
+struct warp_cursor cursor_clone(const struct warp_cursor *cursor)
+{
+    struct warp_cursor clone = *cursor;
+    clone.reader = reallocate(NULL, 1, sizeof *clone.reader);
+    *clone.reader = *cursor->reader;
+    clone.reader->page->users++;
+    for (unsigned lender = 0; lender < LENDER_COUNT; lender++)
+        if (clone.reader->lenders[lender])
+            clone.reader->lenders[lender]->users++;
+    return clone;
+}
+
 void cursor_close(struct warp_cursor *cursor)
 {
     struct warp_reader *reader = cursor->reader;

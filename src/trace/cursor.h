@@ -50,6 +50,8 @@ bool cursors_open_block(struct trace *trace, uint32_t kernel, uint64_t block,
                         struct warp_cursor *cursors, struct error *error);
 /* After the last chunk, `step == end` stays true. */
 bool cursor_next_chunk(struct warp_cursor *cursor, struct error *error);
+/* A second cursor at the same step, to read ahead with. It has to be closed too. */
+struct warp_cursor cursor_clone(const struct warp_cursor *cursor);
 /* Closing a closed or zeroed cursor does nothing. */
 void cursor_close(struct warp_cursor *cursor);
 

@@ -124,7 +124,7 @@ void line_writer_init(struct line_writer *writer, const struct trace_kernel *ker
 {
     *writer = (struct line_writer){
         .program = program,
-        .is_version_6 = kernel->cluster[0] * kernel->cluster[1] * kernel->cluster[2] > 1,
+        .is_version_6 = cluster_blocks(kernel) > 1,
         .fixed = allocate(program.count, sizeof *writer->fixed),
     };
     for (uint32_t i = 0; i < program.count; i++) {

@@ -27,6 +27,11 @@ struct trace_kernel {
     uint64_t warp_instructions; /* markers left out */
 };
 
+static inline uint32_t cluster_blocks(const struct trace_kernel *kernel)
+{
+    return kernel->cluster[0] * kernel->cluster[1] * kernel->cluster[2];
+}
+
 /* A kernel's static instructions, in an order that is the same for any rank count. */
 struct trace_program {
     const struct trace_instruction *instructions;
