@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-enum { LENDER_OF_STEPS, LENDER_OF_OPERANDS, LENDER_COUNT };
+/* After the lenders of each stream's operands. */
+enum { LENDER_OF_STEPS = STREAM_COUNT, LENDER_COUNT };
 
 struct warp_reader {
     struct loaded_kernel *kernel;
@@ -14,9 +15,14 @@ struct warp_reader {
     uint64_t steps_to_end; /* the warp's steps up to the end of this chunk */
 };
 
+static bool damaged(const struct warp_reader *reader, struct error *error)
+{
+    return page_damaged(reader->kernel, reader->page->part, reader->page->offset, error);
+}
+
 /* Returns the page that holds the piece. */
-static const struct page *borrow(struct warp_reader *reader, struct page **lender,
-                                 struct piece_reference reference, struct error *error)
+static inline const struct page *borrow(struct warp_reader *reader, struct page **lender,
+                                        struct piece_reference reference, struct error *error)
 {
     const struct page *page = reader->page;
     if (reference.distance) {
@@ -29,10 +35,23 @@ static const struct page *borrow(struct warp_reader *reader, struct page **lende
         }
         page = *lender;
     }
-    if (reference.number < page->piece_count)
-        return page;
-    page_damaged(reader->kernel, reader->page->part, reader->page->offset, error);
-    return NULL;
+    return reference.number < page->piece_count || damaged(reader, error) ? page : NULL;
+}
+
+static bool enter_operands(struct warp_cursor *cursor, enum operand_stream stream,
+                           struct piece_reference reference, uint64_t shape, struct error *error)
+{
+    struct warp_reader *reader = cursor->reader;
+    if (!reference.exists)
+        return !shape || damaged(reader, error);
+    const struct page *page = borrow(reader, &reader->lenders[stream], reference, error);
+    if (!page)
+        return false;
+    const struct piece *piece = &page->pieces[reference.number];
+    if (piece->step_count || piece->shapes[0] != shape)
+        return damaged(reader, error);
+    cursor->operands[stream] = page->words + piece->start;
+    return true;
 }
 
 static bool enter_chunk(struct warp_cursor *cursor, struct error *error)
@@ -44,22 +63,12 @@ static bool enter_chunk(struct warp_cursor *cursor, struct error *error)
     if (!page)
         return false;
     const struct piece *steps = &page->pieces[chunk->steps.number];
-    const struct trace_step *first = page->steps;
-    bool fits = steps->step_count && steps->shapes[STREAM_OTHER] == chunk->other_shape;
-
-    uint64_t shared_shape = 0;
-    if (chunk->shared.exists) {
-        if (!(page = borrow(reader, &reader->lenders[LENDER_OF_OPERANDS], chunk->shared, error)))
+    if (!steps->step_count)
+        return damaged(reader, error);
+    for (unsigned stream = 0; stream < STREAM_COUNT; stream++)
+        if (!enter_operands(cursor, stream, chunk->operands[stream], steps->shapes[stream], error))
             return false;
-        const struct piece *shared = &page->pieces[chunk->shared.number];
-        shared_shape = shared->shapes[STREAM_SHARED];
-        fits = fits && !shared->step_count;
-        cursor->operands[STREAM_SHARED] = page->words + (fits ? shared->start : 0);
-    }
-    if (!fits || steps->shapes[STREAM_SHARED] != shared_shape)
-        return page_damaged(reader->kernel, reader->page->part, reader->page->offset, error);
-    cursor->operands[STREAM_OTHER] = reader->page->words + chunk->other_start;
-    cursor->step = first + steps->start;
+    cursor->step = page->steps + steps->start;
     cursor->end = cursor->step + steps->step_count;
     reader->steps_to_end += steps->step_count;
     return true;
@@ -139,13 +148,13 @@ void cursor_close(struct warp_cursor *cursor)
 struct bulk_transfer cursor_transfer(struct warp_cursor *cursor)
 {
     const int64_t *words = cursor->operands[STREAM_OTHER];
-    cursor->operands[STREAM_OTHER] += TRANSFER_WORDS + 2 * words[TRANSFER_RUNS];
+    cursor->operands[STREAM_OTHER] += TRANSFER_WORDS;
     return (struct bulk_transfer){.mbarrier = (uint64_t)words[TRANSFER_MBARRIER],
                                   .bytes = (uint32_t)words[TRANSFER_BYTES],
                                   .multicast = (uint16_t)words[TRANSFER_MULTICAST],
                                   .run_count = (uint32_t)words[TRANSFER_RUNS],
                                   .base = (uint64_t)words[TRANSFER_BASE],
-                                  .runs = words + TRANSFER_WORDS};
+                                  .runs = words + (words[TRANSFER_PATTERN] - OFFSETS_AHEAD)};
 }
 
 uint64_t cursor_position(const struct warp_cursor *cursor)

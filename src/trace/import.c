@@ -154,10 +154,10 @@ static bool convert_share(struct import *import, uint32_t kernel, struct share s
                           struct converted_share *result)
 {
     const struct kernel_entry *entry = catalog_kernel(import->trace, kernel);
-    struct conversion conversion = {
-        .share = share,
-        .scratch_folder = import->scratch_folder,
-        .builder = builder_create(import->trace->store, entry->header.warps_per_block)};
+    struct conversion conversion = {.share = share,
+                                    .scratch_folder = import->scratch_folder,
+                                    .builder =
+                                        builder_create(import->trace->store, &entry->header)};
     bool ok = true;
     if (import->workload) {
         uint64_t first = share_of(entry->header.block_count, share.from);

@@ -4,11 +4,12 @@
 
 #include <stdlib.h>
 
-struct builder *builder_create(struct store *store, uint32_t warps_per_block)
+struct builder *builder_create(struct store *store, const struct trace_kernel *kernel)
 {
     struct builder *builder = allocate(1, sizeof *builder);
-    builder->writer = part_writer_create(store, &builder->program);
-    builder->warps_per_block = warps_per_block;
+    builder->writer =
+        part_writer_create(store, &builder->program, kernel->block_count * kernel->warps_per_block);
+    builder->warps_per_block = kernel->warps_per_block;
     builder->unchecked_steps = LEAST_CHUNK_STEPS;
     return builder;
 }
@@ -144,12 +145,12 @@ static struct operand_run *last_run(struct builder *builder)
 }
 
 /* Returns the operand's words, for the caller to fill in. */
-static inline int64_t *push_operand(struct builder *builder, enum operand_kind kind, size_t count)
+static inline int64_t *push_operand(struct builder *builder, enum operand_kind kind)
 {
     struct operand_run *run = last_run(builder);
     *BUFFER_PUSH(&run->tags, uint32_t) = last_instruction(builder) << KIND_BITS | kind;
     builder->patterns_before_last = run->patterns.size;
-    int64_t *words = buffer_extend(&run->words, count * sizeof *words);
+    int64_t *words = buffer_extend(&run->words, operand_words(kind) * sizeof *words);
     if (is_full(run))
         builder->unchecked_steps = 0;
     return words;
@@ -157,32 +158,30 @@ static inline int64_t *push_operand(struct builder *builder, enum operand_kind k
 
 static inline void push_strided(struct builder *builder, uint64_t base, int64_t stride)
 {
-    int64_t *words = push_operand(builder, OPERAND_STRIDED, 2);
+    int64_t *words = push_operand(builder, OPERAND_STRIDED);
     words[0] = (int64_t)base;
     words[1] = stride;
 }
 
-static void push_listed(struct builder *builder, const uint64_t *addresses, unsigned count)
+static int64_t *push_patterned(struct builder *builder, enum operand_kind kind, uint64_t base,
+                               const int64_t *offsets, size_t count)
 {
-    int64_t offsets[WARP_LANES];
-    for (unsigned lane = 0; lane < count; lane++)
-        offsets[lane] = (int64_t)(addresses[lane] - addresses[0]);
     size_t bytes = count * sizeof *offsets;
     int64_t hash = (int64_t)(XXH3_64bits(offsets, bytes) >> 1 | bit_at(32));
-    int64_t *words = push_operand(builder, OPERAND_LISTED, 2);
-    words[0] = (int64_t)addresses[0];
+    int64_t *words = push_operand(builder, kind);
+    words[0] = (int64_t)base;
     words[1] = hash;
 
     struct operand_run *run = last_run(builder);
     for (const struct pattern *known = BUFFER_ITEMS(&run->patterns, struct pattern);
          known != patterns_end(run); known = pattern_after(known))
         if (known->hash == hash)
-            return;
-    struct pattern *pattern = buffer_extend(&run->patterns, sizeof *pattern + bytes);
-    *pattern = (struct pattern){hash, count};
-    memcpy(pattern->offsets, offsets, bytes);
+            return words;
+    *BUFFER_PUSH(&run->patterns, struct pattern) = (struct pattern){hash, count};
+    buffer_append(&run->patterns, offsets, bytes);
     if (is_full(run))
         builder->unchecked_steps = 0;
+    return words;
 }
 
 /* The same addresses take the same form however they were given, which identity relies on. */
@@ -193,10 +192,14 @@ void builder_listed_addresses(struct builder *builder, const uint64_t *addresses
     unsigned lane = 2;
     while (lane < count && addresses[lane] - addresses[lane - 1] == stride)
         lane++;
-    if (lane >= count && (int64_t)stride == (int32_t)stride)
+    if (lane >= count && (int64_t)stride == (int32_t)stride) {
         push_strided(builder, addresses[0], (int64_t)stride);
-    else
-        push_listed(builder, addresses, count);
+        return;
+    }
+    int64_t offsets[WARP_LANES];
+    for (lane = 0; lane < count; lane++)
+        offsets[lane] = (int64_t)(addresses[lane] - addresses[0]);
+    push_patterned(builder, OPERAND_LISTED, addresses[0], offsets, count);
 }
 
 void builder_strided_addresses(struct builder *builder, uint64_t base, int64_t stride)
@@ -214,18 +217,15 @@ void builder_strided_addresses(struct builder *builder, uint64_t base, int64_t s
 
 void builder_transfer(struct builder *builder, const struct bulk_transfer *transfer)
 {
-    size_t run_words = 2 * (size_t)transfer->run_count;
-    int64_t *words = push_operand(builder, OPERAND_TRANSFER, TRANSFER_WORDS + run_words);
-    words[TRANSFER_BASE] = (int64_t)transfer->base;
+    int64_t *words = push_patterned(builder, OPERAND_TRANSFER, transfer->base, transfer->runs,
+                                    2 * (size_t)transfer->run_count);
     words[TRANSFER_MBARRIER] = (int64_t)transfer->mbarrier;
     words[TRANSFER_BYTES] = transfer->bytes;
     words[TRANSFER_MULTICAST] = transfer->multicast;
     words[TRANSFER_RUNS] = transfer->run_count;
-    if (run_words)
-        memcpy(words + TRANSFER_WORDS, transfer->runs, run_words * sizeof *words);
 }
 
 void builder_value(struct builder *builder, uint64_t value)
 {
-    *push_operand(builder, OPERAND_VALUE, 1) = (int64_t)value;
+    *push_operand(builder, OPERAND_VALUE) = (int64_t)value;
 }

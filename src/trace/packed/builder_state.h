@@ -21,7 +21,7 @@ struct builder {
     struct trace_step steps[MOST_CHUNK_STEPS];
 };
 
-struct builder *builder_create(struct store *store, uint32_t warps_per_block);
+struct builder *builder_create(struct store *store, const struct trace_kernel *kernel);
 /* Frees the builder. */
 struct part builder_finish(struct builder *builder, struct part_totals *totals);
 

@@ -2,9 +2,10 @@
  *
  * A kernel is one or more parts, each a range of blocks. A part is a run of pages, then a summary
  * with its static instructions and the first warp of each page. A page is a run of chunks, and a
- * chunk is a few hundred steps of one warp. A chunk's steps, and its shared-memory operands, are
+ * chunk is a few hundred steps of one warp. A chunk's steps, and its operands of each stream, are
  * pieces: the first chunk to use a piece holds it, and later ones refer to it. The offsets of an
- * irregular access from its base are a pattern, which a page holds once. */
+ * irregular access from its base, or the runs of a transfer, are a pattern, which a page holds
+ * once. */
 #pragma once
 
 #include "trace/cursor.h"
@@ -52,15 +53,27 @@ static inline void learn_base(struct base_predictor *predictor, unsigned context
     predictor->by_context[context] = predictor->latest = base;
 }
 
-/* A transfer's words in memory. Pairs of offset and bytes follow them. */
+/* A transfer's words in memory. The first two are as for addresses with offsets. */
 enum {
     TRANSFER_BASE,
+    TRANSFER_PATTERN,
     TRANSFER_MBARRIER,
     TRANSFER_BYTES,
     TRANSFER_MULTICAST,
     TRANSFER_RUNS,
     TRANSFER_WORDS
 };
+
+static inline unsigned operand_words(enum operand_kind kind)
+{
+    return kind == OPERAND_TRANSFER ? TRANSFER_WORDS : kind == OPERAND_VALUE ? 1 : 2;
+}
+
+/* A lane's offset is like the one before it. A transfer's pattern is pairs of offset and bytes. */
+static inline unsigned pattern_lag(enum operand_kind kind)
+{
+    return kind == OPERAND_TRANSFER ? 2 : 1;
+}
 
 /* The writer lets chunks refer to this many decoded bytes of earlier pages, so a reader that keeps
  * as many never decodes one twice. */

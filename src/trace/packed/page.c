@@ -11,8 +11,8 @@ struct page_decoder {
     size_t number_count;
     struct unpacker in[SECTION_COUNT];
     uint32_t warp_room, piece_room, step_room, word_room, pattern_room, offset_room;
-    uint32_t steps, words, patterns, offsets;
-    uint32_t *pattern_starts; /* among the offsets, which follow the page's words */
+    uint32_t steps, words, patterns;
+    uint32_t *pattern_starts; /* and the last one's end, among the offsets after the words */
     struct base_predictor predictor;
 };
 
@@ -60,100 +60,72 @@ static bool decode_steps(struct page_decoder *decoder, struct piece *piece)
     return count > 0;
 }
 
-static int64_t *claim_words(struct page_decoder *decoder, uint64_t count)
-{
-    if (count > decoder->word_room - decoder->words)
-        return NULL;
-    decoder->words += (uint32_t)count;
-    return decoder->page->words + decoder->words - count;
-}
-
-static bool decode_stride(struct page_decoder *decoder)
-{
-    int64_t *word = claim_words(decoder, 1);
-    if (word)
-        *word = (int32_t)take_signed(&decoder->in[SECTION_LANES]);
-    return word != NULL;
-}
-
-static bool decode_offsets(struct page_decoder *decoder)
+static bool decode_offsets(struct page_decoder *decoder, uint32_t lag)
 {
     struct unpacker in = decoder->in[SECTION_LANES];
-    uint32_t count = (uint32_t)take_at_most(&in, WARP_LANES);
-    uint64_t shift = take_at_most(&in, 63), offset = 0;
-    if (!count || count > decoder->offset_room - decoder->offsets ||
-        decoder->patterns == decoder->pattern_room)
+    uint32_t start = decoder->pattern_starts[decoder->patterns];
+    uint32_t count = (uint32_t)take_at_most(&in, decoder->offset_room - start);
+    uint64_t shift = take_at_most(&in, 63);
+    if (decoder->patterns == decoder->pattern_room)
         return false;
-    int64_t *offsets = decoder->page->words + decoder->word_room + decoder->offsets;
-    decoder->pattern_starts[decoder->patterns++] = decoder->offsets;
-    decoder->offsets += count;
-    offsets[0] = 0;
-    for (uint32_t lane = 1; lane < count; lane++) {
-        offset += take_signed(&in);
-        offsets[lane] = (int64_t)(offset << shift);
-    }
+    decoder->pattern_starts[++decoder->patterns] = start + count;
+    int64_t *offsets = decoder->page->words + decoder->word_room + start;
+    for (uint32_t i = 0; i < count; i++)
+        offsets[i] =
+            (int64_t)((i < lag ? 0 : (uint64_t)offsets[i - lag]) + (take_signed(&in) << shift));
     decoder->in[SECTION_LANES] = in;
     return true;
 }
 
-static bool decode_pattern(struct page_decoder *decoder)
+static bool decode_transfer(struct unpacker *in, int64_t *words, const int64_t *runs,
+                            uint32_t count)
 {
-    uint64_t age = take_at_most(&decoder->in[SECTION_LANES], decoder->patterns);
-    int64_t words_ahead = (int64_t)decoder->word_room - decoder->words + 1;
-    int64_t *word = claim_words(decoder, 1);
-    if (!word || (!age && !decode_offsets(decoder)))
-        return false;
-    *word =
-        OFFSETS_AHEAD + words_ahead + decoder->pattern_starts[decoder->patterns - max_of(age, 1)];
-    return true;
-}
-
-static bool decode_transfer(struct page_decoder *decoder)
-{
-    struct unpacker *in = &decoder->in[SECTION_LANES];
-    int64_t *words = claim_words(decoder, TRANSFER_WORDS - 1);
-    if (!words)
-        return false;
-    words--; /* to the base */
     words[TRANSFER_MBARRIER] = (int64_t)take_number(in);
     words[TRANSFER_BYTES] = (int64_t)take_at_most(in, UINT32_MAX);
     words[TRANSFER_MULTICAST] = (int64_t)take_at_most(in, UINT16_MAX);
-    words[TRANSFER_RUNS] = (int64_t)take_at_most(in, MAX_TRANSFER_ELEMENTS);
-    int64_t *runs = claim_words(decoder, 2 * (uint64_t)words[TRANSFER_RUNS]);
-    uint64_t offset = 0;
-    for (int64_t run = 0; runs && run < words[TRANSFER_RUNS]; run++) {
-        offset += take_signed(in);
-        runs[2 * run] = (int64_t)offset;
-        runs[2 * run + 1] = (int64_t)take_at_most(in, MAX_TRANSFER_BYTES);
-    }
-    return runs != NULL;
+    words[TRANSFER_RUNS] = count / 2;
+    for (uint32_t i = 1; i < count; i += 2)
+        if ((uint64_t)runs[i] > MAX_TRANSFER_BYTES)
+            return false;
+    return count / 2 <= MAX_TRANSFER_ELEMENTS;
 }
 
-static bool decode_operands(struct page_decoder *decoder, uint64_t *shape)
+static bool decode_patterned(struct page_decoder *decoder, enum operand_kind kind, int64_t *words)
 {
+    struct unpacker *in = &decoder->in[SECTION_LANES];
+    uint64_t age = take_at_most(in, decoder->patterns);
+    if (!age && !decode_offsets(decoder, pattern_lag(kind)))
+        return false;
+    const uint32_t *start = &decoder->pattern_starts[decoder->patterns - max_of(age, 1)];
+    const int64_t *offsets = decoder->page->words + decoder->word_room + start[0];
+    words[1] = OFFSETS_AHEAD + (offsets - words);
+    return kind != OPERAND_TRANSFER || decode_transfer(in, words, offsets, start[1] - start[0]);
+}
+
+static bool decode_operands(struct page_decoder *decoder, struct piece *piece)
+{
+    *piece = (struct piece){.start = decoder->words};
     unsigned context = 0;
     for (uint64_t left = take_number(&decoder->in[SECTION_CHUNKS]); left; left--) {
         uint64_t tag = take_number(&decoder->in[SECTION_TAGS]);
         enum operand_kind kind = tag & KIND_MASK;
+        if (operand_words(kind) > decoder->word_room - decoder->words)
+            return false;
+        int64_t *words = decoder->page->words + decoder->words;
+        decoder->words += operand_words(kind);
+        piece->shapes[0] = extend_shape(piece->shapes[0], kind);
+
         context = (context + (tag >> KIND_BITS)) % CONTEXTS;
         uint64_t base =
             predict_base(&decoder->predictor, context) + take_signed(&decoder->in[SECTION_BASES]);
         learn_base(&decoder->predictor, context, base);
-        int64_t *word = claim_words(decoder, 1);
-        if (!word || (kind == OPERAND_STRIDED && !decode_stride(decoder)) ||
-            (kind == OPERAND_LISTED && !decode_pattern(decoder)) ||
-            (kind == OPERAND_TRANSFER && !decode_transfer(decoder)))
+        words[0] = (int64_t)base;
+        if (kind == OPERAND_STRIDED)
+            words[1] = (int32_t)take_signed(&decoder->in[SECTION_LANES]);
+        else if (kind != OPERAND_VALUE && !decode_patterned(decoder, kind, words))
             return false;
-        *word = (int64_t)base;
-        *shape = extend_shape(*shape, kind);
     }
     return true;
-}
-
-static bool decode_shared_operands(struct page_decoder *decoder, struct piece *piece)
-{
-    *piece = (struct piece){.start = decoder->words};
-    return decode_operands(decoder, &piece->shapes[STREAM_SHARED]);
 }
 
 static bool decode_reference(struct page_decoder *decoder, struct piece_reference *reference,
@@ -187,12 +159,10 @@ static bool decode_chunk(struct page_decoder *decoder, uint32_t number)
             (struct warp_start){before + take_number(&decoder->in[SECTION_CHUNKS]), number};
     }
     chunk->ends_warp = flags & CHUNK_ENDS_WARP;
-    if (!decode_reference(decoder, &chunk->steps, decode_steps) || !chunk->steps.exists ||
-        !decode_reference(decoder, &chunk->shared, decode_shared_operands))
-        return false;
-    chunk->other_start = decoder->words;
-    chunk->other_shape = 0;
-    return decode_operands(decoder, &chunk->other_shape);
+    bool ok = decode_reference(decoder, &chunk->steps, decode_steps) && chunk->steps.exists;
+    for (unsigned stream = 0; ok && stream < STREAM_COUNT; stream++)
+        ok = decode_reference(decoder, &chunk->operands[stream], decode_operands);
+    return ok;
 }
 
 /* The offsets end with a warp's worth of zeros, in case a pattern is shorter than its step's mask.
@@ -235,14 +205,17 @@ struct page *page_decode(const struct buffer *content, const struct program *pro
         return NULL;
 
     decoder.page = allocate_page(&decoder, chunk_count);
-    decoder.pattern_starts = reallocate(NULL, decoder.pattern_room, sizeof *decoder.pattern_starts);
+    decoder.pattern_starts =
+        allocate((size_t)decoder.pattern_room + 1, sizeof *decoder.pattern_starts);
     bool ok = true;
     for (uint32_t chunk = 0; ok && chunk < chunk_count; chunk++)
         ok = decode_chunk(&decoder, chunk);
     for (unsigned section = 0; section < SECTION_COUNT; section++)
         ok = ok && !decoder.in[section].failed && !bytes_left(&decoder.in[section]);
+    ok = ok && decoder.words == decoder.word_room &&
+         decoder.pattern_starts[decoder.patterns] == decoder.offset_room;
     free(decoder.pattern_starts);
-    if (ok && decoder.words == decoder.word_room && decoder.offsets == decoder.offset_room)
+    if (ok)
         return decoder.page;
     free(decoder.page);
     return NULL;

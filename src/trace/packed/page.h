@@ -9,8 +9,8 @@
 /* A shape is a hash of a sequence of operand kinds. Steps are paired only with operands of the
  * shape that they call for, so a cursor needs no checks of its own. */
 struct piece {
-    uint32_t start, step_count; /* in the page's steps, or, with no steps, in its words */
-    uint64_t shapes[STREAM_COUNT];
+    uint32_t start, step_count;    /* in the page's steps, or, with no steps, in its words */
+    uint64_t shapes[STREAM_COUNT]; /* that steps call for; operands have theirs in the first */
 };
 
 struct piece_reference {
@@ -20,9 +20,7 @@ struct piece_reference {
 };
 
 struct chunk {
-    struct piece_reference steps, shared;
-    uint64_t other_shape;
-    uint32_t other_start;
+    struct piece_reference steps, operands[STREAM_COUNT];
     bool ends_warp;
 };
 

@@ -6,9 +6,10 @@
  * only a little of a long one, because each running warp keeps its page in memory. */
 enum {
     PAGE_BYTES = 96 << 10,
-    WARP_BYTES_IN_PAGE = 4 << 10,
+    LEAST_WARP_BYTES = 4 << 10,
+    ALL_WARPS_BYTES = 8 << 20,
     CHUNK_BYTES = 64,
-    MAX_KNOWN_PIECES = 1 << 14,
+    MAX_KNOWN_PIECES = 1 << 15,
 };
 
 struct known_piece {
@@ -26,6 +27,7 @@ struct part_writer {
     struct store *store;
     const struct program *program;
     uint64_t start;
+    size_t warp_bytes; /* how much of one warp a page takes */
     struct part_totals totals;
     uint64_t warp_digest, last_warp;
 
@@ -49,12 +51,14 @@ struct part_writer {
     } page;
 };
 
-struct part_writer *part_writer_create(struct store *store, const struct program *program)
+struct part_writer *part_writer_create(struct store *store, const struct program *program,
+                                       uint64_t grid_warps)
 {
     struct part_writer *writer = allocate(1, sizeof *writer);
     writer->store = store;
     writer->program = program;
     writer->start = store_size(store);
+    writer->warp_bytes = max_of(ALL_WARPS_BYTES / grid_warps, LEAST_WARP_BYTES);
     return writer;
 }
 
@@ -104,29 +108,30 @@ static void encode_steps(struct part_writer *writer, const struct chunk_contents
     writer->page.bytes += chunk->step_count * sizeof(struct trace_step);
 }
 
-/* Offsets are stored as steps from lane to lane, in their largest common unit. */
-static void encode_offsets(struct buffer *out, const struct pattern *pattern)
+/* Each word is stored as a difference from the one `lag` before, in their largest common unit. */
+static void encode_offsets(struct buffer *out, const struct pattern *pattern, size_t lag)
 {
     const int64_t *offsets = pattern->offsets;
     size_t count = pattern->count;
     uint64_t all_bits = bit_at(62);
-    for (size_t lane = 1; lane < count; lane++)
-        all_bits |= (uint64_t)offsets[lane];
+    for (size_t i = 0; i < count; i++)
+        all_bits |= (uint64_t)offsets[i];
     unsigned shift = lowest_bit(all_bits);
     put_number(out, count);
     put_number(out, shift);
     buffer_reserve(out, out->size + count * MAX_NUMBER_BYTES);
     uint8_t *next = out->data + out->size;
-    for (size_t lane = 1; lane < count; lane++)
-        next = write_number(next, fold_sign((uint64_t)(offsets[lane] >> shift) -
-                                            (uint64_t)(offsets[lane - 1] >> shift)));
+    for (size_t i = 0; i < count; i++) {
+        uint64_t earlier = i < lag ? 0 : (uint64_t)(offsets[i - lag] >> shift);
+        next = write_number(next, fold_sign((uint64_t)(offsets[i] >> shift) - earlier));
+    }
     out->size = (size_t)(next - out->data);
 }
 
 /* Says how many of the page's patterns ago it came, or 0 and the offsets. `*unused` is the run's
  * first pattern that no operand has used yet. */
 static void encode_pattern(struct part_writer *writer, const struct operand_run *run, int64_t hash,
-                           const struct pattern **unused)
+                           size_t lag, const struct pattern **unused)
 {
     struct buffer *out = &writer->sections[SECTION_LANES];
     bool is_new = false;
@@ -134,25 +139,13 @@ static void encode_pattern(struct part_writer *writer, const struct operand_run 
         content_number(&writer->pattern_index, (XXH128_hash_t){(uint64_t)hash, 0}, &is_new);
     put_number(out, writer->page.patterns - number);
     if (is_new) {
-        encode_offsets(out, *unused);
+        encode_offsets(out, *unused, lag);
         writer->page.patterns++;
         writer->page.offsets += (uint32_t)(*unused)->count;
         writer->page.bytes += (*unused)->count * sizeof(int64_t);
     }
     if (*unused != patterns_end(run) && (*unused)->hash == hash)
         *unused = pattern_after(*unused);
-}
-
-static size_t encode_transfer(struct buffer *out, const int64_t *words)
-{
-    for (unsigned word = TRANSFER_MBARRIER; word < TRANSFER_WORDS; word++)
-        put_number(out, (uint64_t)words[word]);
-    const int64_t *runs = words + TRANSFER_WORDS;
-    for (int64_t run = 0; run < words[TRANSFER_RUNS]; run++) {
-        put_signed(out, (uint64_t)runs[2 * run] - (run ? (uint64_t)runs[2 * run - 2] : 0));
-        put_number(out, (uint64_t)runs[2 * run + 1]);
-    }
-    return TRANSFER_WORDS + 2 * (size_t)words[TRANSFER_RUNS];
 }
 
 static void encode_operands(struct part_writer *writer, const struct operand_run *run)
@@ -175,12 +168,12 @@ static void encode_operands(struct part_writer *writer, const struct operand_run
         learn_base(&writer->page.predictor, context, (uint64_t)words[0]);
         if (kind == OPERAND_STRIDED)
             put_signed(&writer->sections[SECTION_LANES], (uint64_t)words[1]);
-        if (kind == OPERAND_LISTED)
-            encode_pattern(writer, run, words[1], &unused);
-        if (kind == OPERAND_TRANSFER)
-            words += encode_transfer(&writer->sections[SECTION_LANES], words);
-        else
-            words += kind == OPERAND_VALUE ? 1 : 2;
+        else if (kind != OPERAND_VALUE)
+            encode_pattern(writer, run, words[1], pattern_lag(kind), &unused);
+        for (unsigned word = TRANSFER_MBARRIER; kind == OPERAND_TRANSFER && word < TRANSFER_RUNS;
+             word++)
+            put_number(&writer->sections[SECTION_LANES], (uint64_t)words[word]);
+        words += operand_words(kind);
     }
     put_number(&writer->sections[SECTION_CHUNKS], count);
     writer->page.words += (uint32_t)BUFFER_COUNT(&run->words, int64_t);
@@ -226,7 +219,7 @@ static void add_steps(struct part_writer *writer, const struct chunk_contents *c
     mix_into_warp(writer, piece->digest);
 }
 
-static void add_shared_operands(struct part_writer *writer, const struct operand_run *run)
+static void add_operands(struct part_writer *writer, const struct operand_run *run)
 {
     if (!run->tags.size) {
         put_number(&writer->sections[SECTION_CHUNKS], PIECE_NONE);
@@ -295,25 +288,18 @@ void part_writer_add(struct part_writer *writer, const struct chunk_contents *ch
     if (chunk->starts_warp)
         start_warp(writer, chunk->warp);
     struct page_tally *page = &writer->page;
-    size_t bytes_before_pieces = page->bytes;
     add_steps(writer, chunk);
-    add_shared_operands(writer, &chunk->operands[STREAM_SHARED]);
-    size_t piece_bytes = page->bytes - bytes_before_pieces;
-
-    const struct operand_run *others = &chunk->operands[STREAM_OTHER];
-    encode_operands(writer, others);
-    mix_into_warp(writer, XXH3_64bits(others->words.data, others->words.size));
+    for (unsigned stream = 0; stream < STREAM_COUNT; stream++)
+        add_operands(writer, &chunk->operands[stream]);
     if (chunk->ends_warp)
         writer->totals.digest += writer->warp_digest;
 
     page->chunks++;
     page->bytes += CHUNK_BYTES;
-    /* A part's first page keeps all its pieces together: they compress better so, and in regular
-     * code every warp goes on to use them. */
-    if (!page_offset(writer))
-        page->bytes_before_warp += piece_bytes;
-    if (page->bytes >= PAGE_BYTES ||
-        (!chunk->ends_warp && page->bytes - page->bytes_before_warp >= WARP_BYTES_IN_PAGE))
+    /* The first page is filled whatever it holds: in regular code every warp goes on to use it. */
+    bool has_enough_of_warp = !chunk->ends_warp && page_offset(writer) &&
+                              page->bytes - page->bytes_before_warp >= writer->warp_bytes;
+    if (page->bytes >= PAGE_BYTES || has_enough_of_warp)
         write_page(writer);
 }
 

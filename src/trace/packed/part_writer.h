@@ -45,7 +45,8 @@ struct part_totals {
 
 struct part_writer;
 
-struct part_writer *part_writer_create(struct store *store, const struct program *program);
+struct part_writer *part_writer_create(struct store *store, const struct program *program,
+                                       uint64_t grid_warps);
 void part_writer_add(struct part_writer *writer, const struct chunk_contents *chunk);
 /* Frees the writer. The part's volume is left for the caller to set. */
 struct part part_writer_finish(struct part_writer *writer, struct part_totals *totals);
