@@ -18,6 +18,8 @@ foreach(file ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
+target_compile_definitions(trace_packed_test PRIVATE
+                           FORMATS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/formats")
 
 file(GLOB mpi_tests CONFIGURE_DEPENDS mpi/*_test.c)
 foreach(file ${mpi_tests})

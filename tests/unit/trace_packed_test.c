@@ -136,17 +136,11 @@ TEST(a_newer_format_is_refused_as_such)
 /* The packed file was made from the text by the first release, and is never made again. */
 TEST(a_file_of_format_version_1_still_opens)
 {
-    const char *file = __FILE__;
-    int tests_length = (int)(strstr(file, "unit/trace_packed_test.c") - file);
-    char *text = format_text("%.*sformats/trace-v1.traceg", tests_length, file);
-    char *packed = format_text("%.*sformats/trace-v1.wlt", tests_length, file);
-    char *expected = listing(text);
+    char *expected = listing(FORMATS_FOLDER "/trace-v1.traceg");
     assert_contains(expected,
                     "1.0 0040 00000001 UTMALDG.2D 64 bytes to 400 in 3 2000+32 2100+32\n");
-    assert_lists(packed, expected);
+    assert_lists(FORMATS_FOLDER "/trace-v1.wlt", expected);
     free(expected);
-    free(packed);
-    free(text);
 }
 
 int main(void)
