@@ -18,6 +18,7 @@ struct loaded_part {
 struct idle_pages {
     TAILQ_HEAD(, page) queue;
     size_t bytes, budget;
+    uint64_t patience; /* how many bytes may be decoded before an idle page goes */
 };
 
 LIST_HEAD(bucket, page);
@@ -30,6 +31,7 @@ struct loaded_kernel {
     struct buffer index;
     struct bucket *buckets;
     size_t bucket_count;
+    uint64_t decoded_bytes;
     struct idle_pages idle[2]; /* by whether they lend */
 };
 
@@ -82,6 +84,7 @@ struct loaded_kernel *kernel_load(struct store *store, const struct trace_kernel
     for (unsigned lends = 0; lends < 2; lends++) {
         TAILQ_INIT(&kernel->idle[lends].queue);
         kernel->idle[lends].budget = RECENT_BYTES + (lends ? LENDING_BYTES : 0);
+        kernel->idle[lends].patience = lends ? LENDING_BYTES : RECENT_BYTES;
     }
     return kernel;
 }
@@ -133,6 +136,7 @@ static struct page *read_page(struct loaded_kernel *kernel, uint32_t number, uin
         page_damaged(kernel, number, offset, error);
         return NULL;
     }
+    kernel->decoded_bytes += page->bytes;
     page->part = number;
     page->offset = offset;
     page->next_offset = place - part->place.offset;
@@ -164,20 +168,28 @@ struct page *page_hold(struct loaded_kernel *kernel, uint32_t part, uint64_t off
     return page;
 }
 
-void page_release(struct loaded_kernel *kernel, struct page *page)
+static void evict(struct loaded_kernel *kernel, const struct idle_pages *idle)
 {
-    if (!page || --page->users)
-        return;
-    struct idle_pages *idle = &kernel->idle[page->lends];
-    for (struct page *oldest = TAILQ_FIRST(&idle->queue), *next;
-         oldest && idle->bytes + page->bytes > idle->budget; oldest = next) {
+    for (struct page *oldest = TAILQ_FIRST(&idle->queue), *next; oldest; oldest = next) {
+        if (idle->bytes <= idle->budget &&
+            kernel->decoded_bytes - oldest->idle_since <= idle->patience)
+            return;
         next = TAILQ_NEXT(oldest, in_idle);
         leave_idle(kernel, oldest);
         LIST_REMOVE(oldest, in_bucket);
         free(oldest);
     }
-    TAILQ_INSERT_TAIL(&idle->queue, page, in_idle);
-    idle->bytes += page->bytes;
+}
+
+void page_release(struct loaded_kernel *kernel, struct page *page)
+{
+    if (!page || --page->users)
+        return;
+    for (unsigned lends = 0; lends < 2; lends++)
+        evict(kernel, &kernel->idle[lends]);
+    page->idle_since = kernel->decoded_bytes;
+    TAILQ_INSERT_TAIL(&kernel->idle[page->lends].queue, page, in_idle);
+    kernel->idle[page->lends].bytes += page->bytes;
 }
 
 /* How many of the sorted items are at or before the warp, which is the first member of each. */

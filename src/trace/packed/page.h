@@ -40,7 +40,7 @@ struct page {
 
     /* The cache's. */
     uint32_t part, users;
-    uint64_t offset, next_offset;
+    uint64_t offset, next_offset, idle_since;
     bool lends; /* a later page has taken a piece from it */
     LIST_ENTRY(page) in_bucket;
     TAILQ_ENTRY(page) in_idle;

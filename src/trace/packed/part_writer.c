@@ -6,8 +6,8 @@
  * only a little of a long one, because each running warp keeps its page in memory. */
 enum {
     PAGE_BYTES = 96 << 10,
-    LEAST_WARP_BYTES = 4 << 10,
-    ALL_WARPS_BYTES = 8 << 20,
+    LEAST_WARP_BYTES = 2 << 10,
+    ALL_WARPS_BYTES = 2 << 20,
     CHUNK_BYTES = 64,
     MAX_KNOWN_PIECES = 1 << 15,
 };
