@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/gpu_options.h"
+#include "cli/kernel_options.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -11,10 +12,7 @@
 #include <unistd.h>
 
 enum {
-    OPTION_KERNELS = 0x100,
-    OPTION_KERNEL_NAME,
-    OPTION_WARM,
-    OPTION_SCRATCH,
+    OPTION_SCRATCH = 0x100,
     OPTION_MAPPING,
     OPTION_COSTS,
     OPTION_WINDOW,
@@ -57,6 +55,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->gpu;
+        state->child_inputs[1] = &request->trace_options;
         return 0;
     case ARGP_KEY_ARG:
         if (request->trace_name)
@@ -71,15 +70,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         return 0;
     case 'q':
         options->is_quiet = true;
-        return 0;
-    case OPTION_KERNELS:
-        request->trace_options.kernel_ranges = argument;
-        return 0;
-    case OPTION_KERNEL_NAME:
-        request->trace_options.kernel_pattern = argument;
-        return 0;
-    case OPTION_WARM:
-        request->trace_options.keep_earlier = true;
         return 0;
     case OPTION_SCRATCH:
         request->trace_options.scratch_folder = argument;
@@ -111,11 +101,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static const struct argp_option OPTIONS[] = {
     {"output", 'o', "FILE", 0, "The results file (default: " DEFAULT_OUTPUT ")", 0},
     {"quiet", 'q', NULL, 0, "Print neither progress nor the summary", 0},
-    {NULL, 0, NULL, 0, "Kernels:", 2},
-    {"kernels", OPTION_KERNELS, "IDS", 0, "Only these, by id, as in 3 or 2-5,9 or 4-", 0},
-    {"kernel-name", OPTION_KERNEL_NAME, "PATTERN", 0,
-     "Only those whose name matches, as in '*gemm*'", 0},
-    {"warm", OPTION_WARM, NULL, 0, "Warm the L2 with the earlier kernels that were left out", 0},
     {NULL, 0, NULL, 0, "Checkpoints, which go beside the results file, also on SIGUSR1:", 3},
     {"checkpoint-every", OPTION_CHECKPOINT_EVERY, "TIME", 0,
      "Save one this often (default: 10min; 0: never)", 0},
@@ -141,7 +126,9 @@ static const struct argp parser = {
     .doc =
         "Simulate a trace, on one rank or under mpirun or srun. TRACE is a folder, a kernel list, "
         "one kernel file, a packed trace, or a workload such as gen:gemm:m=512.",
-    .children = (const struct argp_child[]){{.argp = &gpu_options_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &gpu_options_argp},
+                                            {.argp = &kernel_options_argp},
+                                            {0}},
 };
 
 /* A launcher gives its ranks pipes, so then the terminal is that of the launcher itself. */
