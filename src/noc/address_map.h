@@ -35,7 +35,7 @@ static inline struct home address_home(const struct address_map *map, uint64_t a
         .slice = channel.remainder * map->slices_per_channel.value + slice.remainder,
         .channel_address = in_channel,
         .slice_address =
-            slice.quotient << map->bank_shift | (address & (bit_at(map->bank_shift) - 1)),
+            slice.quotient << map->bank_shift | (in_channel & (bit_at(map->bank_shift) - 1)),
     };
 }
 
