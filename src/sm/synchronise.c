@@ -68,7 +68,7 @@ void copy_end(struct sm *sm, const struct memory_instruction *copy)
 {
     struct copy_groups *copies = &sm->copies[copy->warp];
     copies->unfinished[copy->copy_group]--;
-    copies->done = max_of(copies->done, copy->done);
+    copies->done[copy->copy_group] = max_of(copies->done[copy->copy_group], copy->done);
     if (UNLIKELY(sm->hopper))
         mbarrier_note_copy(sm, copy->warp, copy->issued);
 }
@@ -97,15 +97,15 @@ void copies_await(struct sm *sm, unsigned warp, uint64_t allowed_groups)
 static void reconsider_copies(struct sm *sm, unsigned warp)
 {
     struct copy_groups *copies = &sm->copies[warp];
-    bool has_waited = false;
-    while (copies->open - copies->oldest > sm->warps[warp].state.allowed_groups) {
-        if (copies->unfinished[copies->oldest % COPY_GROUPS])
+    uint64_t resume = sm->state.now + 1;
+    uint32_t group = copies->oldest;
+    for (; copies->open - group > sm->warps[warp].state.allowed_groups; group++) {
+        if (copies->unfinished[group % COPY_GROUPS])
             return;
-        copies->oldest++;
-        has_waited = true;
+        resume = max_of(resume, copies->done[group % COPY_GROUPS]);
     }
-    warp_release(sm, warp,
-                 stamp(max_of(has_waited ? copies->done : 0, sm->state.now + 1), STALL_MEMORY));
+    copies->oldest = group;
+    warp_release(sm, warp, stamp(resume, STALL_MEMORY));
 }
 
 void hold_reconsider(struct sm *sm, unsigned warp)
