@@ -40,7 +40,7 @@ uint64_t l1_send_request(struct sm *sm, const struct access *access,
         .warp = instruction->warp,
         .kind = kind,
         .sectors = sectors,
-        .space = instruction->space,
+        .space = access->is_write_back ? SPACE_LOCAL : instruction->space,
         .wanted = sectors,
         .pc = instruction->pc,
     };
@@ -106,7 +106,9 @@ static void write_back(struct sm *sm, uint32_t cause, const struct cache_outcome
         if (!sectors)
             continue;
         uint64_t address = outcome->evicted_address + first * SECTOR_BYTES;
-        send_request(sm, add_access(sm, cause, address, sectors), PACKET_WRITE, sectors);
+        uint32_t index = add_access(sm, cause, address, sectors);
+        access_at(sm, index)->is_write_back = true;
+        send_request(sm, index, PACKET_WRITE, sectors);
     }
 }
 

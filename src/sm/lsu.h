@@ -30,6 +30,7 @@ struct access {
     uint8_t l1_outcome;
     uint8_t request_kind;
     bool awaits_fill;
+    bool is_write_back; /* of local data, whatever the space of the instruction that evicted it */
 };
 
 struct queued_access {

@@ -34,7 +34,7 @@ void log_access(struct sm *sm, const struct access *access,
         .slice = (uint16_t)home.slice,
         .bytes = (uint16_t)(count_bits(sectors) * SECTOR_BYTES),
         .kind = (uint8_t)min_of(kind, REQUEST_atomic),
-        .space = instruction->space,
+        .space = reply ? reply->space : instruction->space,
         .l1_outcome = access->l1_outcome,
     };
     if (reply) {
