@@ -246,6 +246,8 @@ void gpu_complete_record(struct gpu *gpu, uint16_t slot)
         for (unsigned reason = 0; reason < STALL_COUNT; reason++)
             used += counters[SM_STALL_DEPENDENCY + reason];
         counters[SM_STALL_IDLE] = record->facts.cycles * gpu->config->sm_sub_cores - used;
+        /* A block's last results may be due after the cycle at which a limit cut the kernel. */
+        counters[SM_ACTIVE_CYCLES] = min_of(counters[SM_ACTIVE_CYCLES], record->facts.cycles);
     }
 }
 
