@@ -21,6 +21,18 @@ endforeach()
 target_compile_definitions(trace_packed_test PRIVATE
                            FORMATS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/formats")
 
+# parts/ tests one component between fake neighbours, and model/ whole runs of tiny traces.
+foreach(suite parts model)
+  file(GLOB files CONFIGURE_DEPENDS ${suite}/*.c)
+  add_executable(${suite}_test suite_main.c ${files})
+  target_link_libraries(${suite}_test PRIVATE test_support)
+  foreach(file ${files})
+    get_filename_component(name ${file} NAME_WE)
+    add_test(NAME ${suite}_${name} COMMAND ${suite}_test ${name}.c)
+    set_tests_properties(${suite}_${name} PROPERTIES LABELS unit TIMEOUT 300)
+  endforeach()
+endforeach()
+
 file(GLOB mpi_tests CONFIGURE_DEPENDS mpi/*_test.c)
 foreach(file ${mpi_tests})
   get_filename_component(name ${file} NAME_WE)

@@ -1,0 +1,24 @@
+/* Runs the whole model in the working directory, and reads back what it wrote. */
+#pragma once
+
+#include "results/reader.h"
+#include "run/run.h"
+#include "support/plain_gpu.h"
+#include "support/tiny_trace.h"
+
+/* Fills in the output and the GPU's name where the request has none. */
+bool try_run(struct run_request request, struct comm *comm, struct error *error);
+/* These fail the test if the run does. */
+struct results *open_results(const char *path);
+struct results *run_alone(struct run_request request);
+
+/* The rest run on the plain GPU with some changes. */
+struct results *run_plain(const char *trace, const char *const *changes);
+/* Of the last kernel. */
+struct totals totals_of(const char *trace, const char *const *changes);
+uint64_t cycles_of(const char *trace, const char *const *changes);
+/* For a run that must fail as bad input. */
+struct error refusal_of(const char *trace, const char *const *changes);
+
+/* What each level sends, the next receives, and all parts add up to their totals. */
+void assert_conserved(const struct results *results);

@@ -1,0 +1,17 @@
+/* For the folders whose files share one executable, because linking the model is slow. */
+#pragma once
+
+#include "support/testing.h"
+
+struct suite_case {
+    const char *file;
+    struct CMUnitTest test;
+};
+
+/* Declares a test that suite_main.c finds by itself, and runs in a scratch folder. */
+#define CASE(name)                                                                                 \
+    TEST(name);                                                                                    \
+    static const struct suite_case *const name##_entry                                             \
+        __attribute__((used, section("suite_cases"))) =                                            \
+            &(const struct suite_case){__FILE__, cmocka_unit_test(name)};                          \
+    TEST(name)
