@@ -91,7 +91,7 @@ struct warp {
 
 /* A warp's asynchronous copies, in the groups that it has closed and the one still open. */
 struct copy_groups {
-    uint64_t done[COPY_GROUPS]; /* cycle of each group's last copy to finish */
+    uint64_t done, group_done[COPY_GROUPS]; /* cycle of the last one to finish */
     uint32_t oldest, open;
     uint32_t unfinished[COPY_GROUPS];
 };

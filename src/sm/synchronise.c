@@ -68,7 +68,8 @@ void copy_end(struct sm *sm, const struct memory_instruction *copy)
 {
     struct copy_groups *copies = &sm->copies[copy->warp];
     copies->unfinished[copy->copy_group]--;
-    copies->done[copy->copy_group] = max_of(copies->done[copy->copy_group], copy->done);
+    copies->done = max_of(copies->done, copy->done);
+    copies->group_done[copy->copy_group] = max_of(copies->group_done[copy->copy_group], copy->done);
     if (UNLIKELY(sm->hopper))
         mbarrier_note_copy(sm, copy->warp, copy->issued);
 }
@@ -102,7 +103,7 @@ static void reconsider_copies(struct sm *sm, unsigned warp)
     for (; copies->open - group > sm->warps[warp].state.allowed_groups; group++) {
         if (copies->unfinished[group % COPY_GROUPS])
             return;
-        resume = max_of(resume, copies->done[group % COPY_GROUPS]);
+        resume = max_of(resume, copies->group_done[group % COPY_GROUPS]);
     }
     copies->oldest = group;
     warp_release(sm, warp, stamp(resume, STALL_MEMORY));

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define FADD(result, source) OP(FADD, result, source)
+#define FADD(result, source) OP("FADD", result, source)
 #define FOUR_INDEPENDENT FADD(R1, R0) FADD(R2, R0) FADD(R3, R0) FADD(R4, R0)
-#define BARRIER BARE(BAR.SYNC, 0 0)
-#define SLOW OP(MUFU.RCP, R1, R0) FADD(R2, R1)
+#define BARRIER BARE("BAR.SYNC", 0 0)
+#define SLOW OP("MUFU.RCP", R1, R0) FADD(R2, R1)
 #define SLOW_SFU "sfu.latency=100 cycles"
 
 CASE(a_dependent_instruction_issues_exactly_one_latency_later)
@@ -38,10 +38,11 @@ CASE(each_unit_has_its_own_latency_and_interval)
             OP(opcode, R1, R0) OP(opcode, R2, R0) OP(opcode, R3, R2)                               \
     }
     static const char *const units[][3] = {
-        UNIT(int, IADD3),   UNIT(imad, IMAD),    UNIT(fp32, FFMA),       UNIT(fp16, HFMA2),
-        UNIT(fp64, DADD),   UNIT(sfu, MUFU.EX2), UNIT(convert, I2F),     UNIT(shuffle, SHFL.IDX),
-        UNIT(tensor, HMMA), UNIT(uniform, UMOV), UNIT(branch, BMOV .32), UNIT(constant, LDC),
-        UNIT(texture, TEX)};
+        UNIT(int, "IADD3"),    UNIT(imad, "IMAD"),        UNIT(fp32, "FFMA"),
+        UNIT(fp16, "HFMA2"),   UNIT(fp64, "DADD"),        UNIT(sfu, "MUFU.EX2"),
+        UNIT(convert, "I2F"),  UNIT(shuffle, "SHFL.IDX"), UNIT(tensor, "HMMA"),
+        UNIT(uniform, "UMOV"), UNIT(branch, "BMOV.32"),   UNIT(constant, "LDC"),
+        UNIT(texture, "TEX")};
 #undef UNIT
     for (size_t i = 0; i < COUNT_OF(units); i++)
         assert_int_equal(cycles_of(KERNEL({units[i][2]}), ASSIGNING(units[i][0], units[i][1])),
@@ -60,7 +61,7 @@ CASE(independent_instructions_issue_an_interval_apart)
 
 CASE(a_write_waits_for_an_earlier_write_of_its_register)
 {
-    assert_int_equal(cycles_of(KERNEL({OP(MUFU.RCP, R1, R0) FADD(R1, R0)}), ASSIGNING(SLOW_SFU)),
+    assert_int_equal(cycles_of(KERNEL({OP("MUFU.RCP", R1, R0) FADD(R1, R0)}), ASSIGNING(SLOW_SFU)),
                      100 + PLAIN_ALU);
 }
 
@@ -71,7 +72,7 @@ CASE(the_zero_register_makes_no_dependence)
 
 CASE(units_of_different_latency_share_a_pipe)
 {
-    const char *trace = KERNEL({OP(DADD, R1, R0) FADD(R2, R0) FADD(R3, R1)});
+    const char *trace = KERNEL({OP("DADD", R1, R0) FADD(R2, R0) FADD(R3, R1)});
     struct totals totals = totals_of(
         trace, ASSIGNING("fp64.pipe=fp32", "fp64.latency=40 cycles", "fp64.interval=9 cycles"));
     assert_int_equal(totals.sm[SM_STALL_PIPE], 8);
@@ -81,8 +82,8 @@ CASE(units_of_different_latency_share_a_pipe)
 CASE(a_matrix_instructions_interval_follows_its_shape)
 {
     const char *const *tensor = ASSIGNING("tensor.macs_per_cycle=128");
-    uint64_t one = cycles_of(KERNEL({OP(HMMA .16816.F32, R255, R0)}), tensor);
-    assert_int_equal(cycles_of(KERNEL({OP(HMMA .16816.F32, R255, R0)}, .repeats = 3), tensor),
+    uint64_t one = cycles_of(KERNEL({OP("HMMA.16816.F32", R255, R0)}), tensor);
+    assert_int_equal(cycles_of(KERNEL({OP("HMMA.16816.F32", R255, R0)}, .repeats = 3), tensor),
                      one + 2 * (16 * 8 * 16 / 128));
 }
 
@@ -102,15 +103,15 @@ static uint64_t cycles_of_ten_more(const char *code)
 
 CASE(operands_in_one_register_bank_are_read_one_after_another)
 {
-    assert_int_equal(cycles_of_ten_more(OP3(FFMA, R255, R0, R1, R2)), 10);
-    assert_int_equal(cycles_of_ten_more(OP3(FFMA, R255, R4, R4, R4)), 10);
-    assert_int_equal(cycles_of_ten_more(OP3(FFMA, R255, R0, R4, R8)), 30);
+    assert_int_equal(cycles_of_ten_more(OP3("FFMA", R255, R0, R1, R2)), 10);
+    assert_int_equal(cycles_of_ten_more(OP3("FFMA", R255, R4, R4, R4)), 10);
+    assert_int_equal(cycles_of_ten_more(OP3("FFMA", R255, R0, R4, R8)), 30);
 }
 
 CASE(a_branch_delays_the_next_instruction)
 {
     struct totals totals =
-        totals_of(KERNEL({BARE(BRA, 0) FADD(R1, R0)}), ASSIGNING("sm.branch_stall=9 cycles"));
+        totals_of(KERNEL({BARE("BRA", 0) FADD(R1, R0)}), ASSIGNING("sm.branch_stall=9 cycles"));
     assert_int_equal(totals.cycles, 9 + PLAIN_ALU);
     assert_int_equal(totals.sm[SM_STALL_FETCH], 8);
 }
@@ -122,11 +123,11 @@ static uint64_t dual_issues_of(const char *code)
 
 CASE(two_instructions_issue_together_only_if_independent_and_on_different_pipes)
 {
-    const char *trace = KERNEL({FADD(R255, R0) OP(IADD3, R255, R0)}, .repeats = 6);
+    const char *trace = KERNEL({FADD(R255, R0) OP("IADD3", R255, R0)}, .repeats = 6);
     assert_int_equal(cycles_of(trace, NULL), 11 + PLAIN_ALU);
     assert_int_equal(cycles_of(trace, ASSIGNING("sm.issue_width=2")), 5 + PLAIN_ALU);
-    assert_int_equal(dual_issues_of(FADD(R1, R0) OP(IADD3, R2, R0)), 1);
-    assert_int_equal(dual_issues_of(FADD(R1, R0) OP(IADD3, R2, R1)), 0);
+    assert_int_equal(dual_issues_of(FADD(R1, R0) OP("IADD3", R2, R0)), 1);
+    assert_int_equal(dual_issues_of(FADD(R1, R0) OP("IADD3", R2, R1)), 0);
     assert_int_equal(dual_issues_of(FADD(R1, R0) FADD(R2, R0)), 0);
 }
 
@@ -143,7 +144,7 @@ CASE(a_barrier_holds_a_warp_until_the_last_has_arrived)
 
 CASE(a_warp_that_ends_is_excused_from_the_barrier)
 {
-    const char *trace = KERNEL({BARRIER FADD(R3, R0), SLOW BARE(EXIT, 0)}, .warps = 2);
+    const char *trace = KERNEL({BARRIER FADD(R3, R0), SLOW BARE("EXIT", 0)}, .warps = 2);
     assert_int_equal(cycles_of(trace, ASSIGNING(TWO_SUB_CORES)), 101 + 7 + PLAIN_ALU);
 }
 
@@ -155,8 +156,8 @@ CASE(a_barrier_concerns_only_its_own_block)
 
 CASE(a_named_barrier_waits_only_for_its_count_and_an_arrival_never_waits)
 {
-    const char *trace = KERNEL({BARE(BAR.SYNC, 1 64) FADD(R3, R0),
-                                FADD(R3, R0) FADD(R3, R3) BARE(BAR.ARV, 1 64) FADD(R4, R0), SLOW},
+    const char *trace = KERNEL({BARE("BAR.SYNC", 1 64) FADD(R3, R0),
+                                FADD(R3, R0) FADD(R3, R3) BARE("BAR.ARV", 1 64) FADD(R4, R0), SLOW},
                                .warps = 3);
     struct totals totals = totals_of(trace, ASSIGNING(TWO_SUB_CORES, "sm.sub_cores=4"));
     assert_int_equal(totals.sm[SM_STALL_BARRIER], PLAIN_ALU + 1 + 7 - 1);

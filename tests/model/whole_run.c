@@ -10,11 +10,11 @@
 
 #define CHAIN                                                                                      \
     {                                                                                              \
-        OP(FADD, R1, R1)                                                                           \
+        OP("FADD", R1, R1)                                                                         \
     }
 #define READ_LINE                                                                                  \
     {                                                                                              \
-        LOAD(LDG.E, R1, R0, 0x1000, 4)                                                             \
+        LOAD("LDG.E", R1, R0, 0x1000, 4)                                                           \
     }
 
 static uint64_t l2_hits_of(const char *trace, const char *const *changes)
@@ -40,7 +40,7 @@ CASE(of_a_copy_larger_than_the_l2_only_the_end_stays)
         l2_hits_of(KERNEL(READ_LINE, .copy_address = 0x1000, .copy_bytes = CAPACITY), NULL), 4);
     assert_int_equal(
         l2_hits_of(KERNEL(READ_LINE, .copy_address = 0x1000, .copy_bytes = CAPACITY + 1), NULL), 0);
-    const char *huge = KERNEL({LOAD(LDG.E, R1, R0, 0xffffffff80, 4)}, .copy_bytes = bit_at(40));
+    const char *huge = KERNEL({LOAD("LDG.E", R1, R0, 0xffffffff80, 4)}, .copy_bytes = bit_at(40));
     assert_int_equal(l2_hits_of(huge, NULL), 4);
 }
 
@@ -130,11 +130,12 @@ CASE(a_stream_comes_close_to_the_dram_peak)
 
 CASE(a_real_hang_is_named_with_its_kernel_block_warp_and_cause)
 {
-    const char *fine = BARE(BAR.SYNC, 0 0);
-    const char *trace = KERNELS(
-        {.code = CHAIN}, {.code = {fine, fine, fine, OP(FADD, R1, R0), BARE(BAR.SYNC, 3 64), ""},
-                          .blocks = 2,
-                          .warps = 3});
+    const char *fine = BARE("BAR.SYNC", 0 0);
+    const char *trace =
+        KERNELS({.code = CHAIN},
+                {.code = {fine, fine, fine, OP("FADD", R1, R0), BARE("BAR.SYNC", 3 64), ""},
+                 .blocks = 2,
+                 .warps = 3});
     struct error error = refusal_of(trace, NULL);
     assert_contains(error.message, "kernel 2 (tiny2): block (1,0,0) warp 1 waits for ever");
     assert_contains(error.message, "barrier 3");

@@ -27,7 +27,8 @@ static uint16_t launch_kernel(void *context, const struct kernel_facts *facts)
     return (uint16_t)facts->row;
 }
 
-static void start_block(void *context, uint32_t sm, const struct block_start *start)
+static void start_block(void *context, uint32_t sm, const struct block_start *start,
+                        __attribute__((unused)) const struct block_cluster *cluster)
 {
     struct fake_gpu *gpu = context;
     fprintf(gpu->log, "%c%u@%" PRIu64 " ", 'a' + start->launch, sm, start->time);

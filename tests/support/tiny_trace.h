@@ -31,11 +31,11 @@ const char *write_tiny_trace(const struct tiny_kernel *kernels, size_t count);
 #define KERNEL(...) KERNELS({.code = __VA_ARGS__})
 
 /* Lines for a whole warp. */
-#define OP(opcode, result, source) "ffffffff 1 " #result " " #opcode " 1 " #source " 0 0\n"
+#define OP(opcode, result, source) "ffffffff 1 " #result " " opcode " 1 " #source " 0 0\n"
 #define OP3(opcode, result, a, b, c)                                                               \
-    "ffffffff 1 " #result " " #opcode " 3 " #a " " #b " " #c " 0 0\n"
-#define BARE(opcode, immediates) "ffffffff 0 " #opcode " 0 0 " #immediates "\n"
+    "ffffffff 1 " #result " " opcode " 3 " #a " " #b " " #c " 0 0\n"
+#define BARE(opcode, immediates) "ffffffff 0 " opcode " 0 0 " #immediates "\n"
 #define LOAD(opcode, result, source, base, stride)                                                 \
-    "ffffffff 1 " #result " " #opcode " 1 " #source " 4 1 " #base " " #stride " 0\n"
+    "ffffffff 1 " #result " " opcode " 1 " #source " 4 1 " #base " " #stride " 0\n"
 #define STORE(opcode, source, base, stride)                                                        \
-    "ffffffff 0 " #opcode " 1 " #source " 4 1 " #base " " #stride " 0\n"
+    "ffffffff 0 " opcode " 1 " #source " 4 1 " #base " " #stride " 0\n"
