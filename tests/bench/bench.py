@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import agreement
+import speed
 from data import Data
 from processes import BenchError
 from setting import Setting
@@ -14,7 +15,7 @@ from simulators import AccelSim, Warploom
 
 ROOT = Path(__file__).resolve().parents[2]
 DEFAULT_DATA = ROOT.parent / "shared"
-BENCHMARKS = {"agreement": agreement}
+BENCHMARKS = {"speed": speed, "agreement": agreement}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -24,16 +25,21 @@ def parse_arguments() -> argparse.Namespace:
         epilog="benchmarks:\n" + "\n".join(f"  {name:11}{module.__doc__}"
                                            for name, module in BENCHMARKS.items()))
     add = parser.add_argument
-    add("benchmark", nargs="?", choices=BENCHMARKS, default="agreement")
+    add("benchmark", nargs="?", choices=BENCHMARKS, default="speed")
     add("--data", type=Path, metavar="FOLDER",
         default=DEFAULT_DATA if DEFAULT_DATA.is_dir() else None,
         help="has traces/, and Accel-Sim's configs and results in peer/ (default: ../shared, if "
         "it exists; without one, only generated workloads run)")
     add("--peer", type=Path, metavar="PATH", help="an accel-sim.out to run beside warploom")
     add("--peer-cache", type=Path, metavar="FOLDER",
-        help="keeps Accel-Sim's logs, by trace and config, for the next run of agreement")
+        help="keeps Accel-Sim's logs and times, by trace and config, for the next run")
     add("--repeats", type=int, metavar="N", help="timings of each case")
     add("--only", default="", metavar="TEXT", help="only the cases whose names contain this")
+    add("--held-out", action="store_true",
+        help="speed: also time, last, the cases that tuning must not look at (with --only "
+        "held-out: those alone)")
+    add("--cpu-time", action="store_true",
+        help="speed and limits: go by CPU time, on a machine that is busy")
     add("--quick", action="store_true", help="a small subset, to try the benchmark itself")
     return parser.parse_args()
 
@@ -47,7 +53,8 @@ def main() -> None:
             Warploom(executable, scratch),
             AccelSim(arguments.peer, scratch, arguments.peer_cache) if arguments.peer else None,
             Data(arguments.data) if arguments.data else None,
-            arguments.quick, arguments.repeats, arguments.only)
+            arguments.quick, arguments.repeats, arguments.only, arguments.held_out,
+            arguments.cpu_time)
         BENCHMARKS[arguments.benchmark].measure(setting)
         setting.targets.show()
 

@@ -16,8 +16,10 @@ class Setting:
     peer: Optional[AccelSim]
     data: Optional[Data]
     is_quick: bool
-    repeats: int
+    repeats: Optional[int]
     only: str
+    has_held_out: bool
+    uses_cpu_time: bool
     targets: Targets = field(default_factory=Targets)
 
     def wants(self, name: str) -> bool:

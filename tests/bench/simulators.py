@@ -40,11 +40,10 @@ class Warploom:
         launcher = [*MPIRUN, str(ranks)] if ranks > 1 else []
         return execute([*launcher, self.executable, *arguments], self.scratch)
 
-    def run(self, trace: Word, gpu: Gpu, options: Sequence[str] = (), ranks: int = 1) -> float:
-        """Simulates into self.results, and gives the seconds that the process took."""
+    def run(self, trace: Word, gpu: Gpu, options: Sequence[str] = (), ranks: int = 1) -> Finished:
+        """Simulates into self.results."""
         config = gpu if isinstance(gpu, str) else config_file(gpu, self.scratch)
-        return self.call("run", trace, "--gpu", config, *options, "-o", self.results,
-                         ranks=ranks).seconds
+        return self.call("run", trace, "--gpu", config, *options, "-o", self.results, ranks=ranks)
 
     def report(self) -> Report:
         """Of the latest run."""
@@ -98,15 +97,31 @@ class AccelSim:
         counts_in_log(finished.output)
         return finished
 
+    def cache_file(self, trace: Path, machine: Machine, suffix: str) -> Path:
+        return self.cache / f"{self.hash_of(trace)}-{short_hash(machine.text())}{suffix}"
+
+    def keep(self, path: Path, text: str) -> None:
+        self.cache.mkdir(parents=True, exist_ok=True)
+        staged = path.with_suffix(f".{self.scratch.name}")
+        staged.write_text(text)
+        staged.replace(path)
+
     def counts(self, trace: Path, machine: Machine) -> Counts:
         """Runs only if the cache has no log for these bytes of trace and config."""
-        log = self.cache / f"{self.hash_of(trace)}-{short_hash(machine.text())}.log"
+        log = self.cache_file(trace, machine, ".log")
         if not log.exists():
-            self.cache.mkdir(parents=True, exist_ok=True)
-            staged = log.with_suffix(f".{self.scratch.name}")
-            staged.write_text(self.run(trace, machine).output)
-            staged.replace(log)
+            self.keep(log, self.run(trace, machine).output)
         return counts_in_log(log.read_text())
+
+    def times(self, trace: Path, machine: Machine) -> tuple[Finished, bool]:
+        """Likewise. Also says whether they came from the cache."""
+        times = self.cache_file(trace, machine, ".seconds")
+        was_kept = times.exists()
+        if not was_kept:
+            finished = self.run(trace, machine)
+            self.keep(times, f"{finished.seconds} {finished.cpu_seconds}\n")
+        seconds, cpu_seconds = map(float, times.read_text().split())
+        return Finished(seconds, cpu_seconds, ""), was_kept
 
     def hash_of(self, trace: Path) -> str:
         if trace not in self.trace_hashes:
