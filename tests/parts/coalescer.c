@@ -95,7 +95,8 @@ CASE(warps_have_local_memory_of_their_own)
 CASE(a_generic_address_goes_by_its_window)
 {
     const struct trace_instruction generic = {.space = SPACE_GENERIC};
-    const struct trace_kernel kernel = {.shared_base = 0x70000000, .local_base = 0x90000000};
+    const struct trace_kernel kernel = {
+        .cluster = {1, 1, 1}, .shared_base = 0x70000000, .local_base = 0x90000000};
     assert_int_equal(space_of_access(&generic, &kernel, 0x6fffffff), SPACE_GLOBAL);
     assert_int_equal(space_of_access(&generic, &kernel, 0x70000000), SPACE_SHARED);
     assert_int_equal(space_of_access(&generic, &kernel, 0x90ffffff), SPACE_LOCAL);
