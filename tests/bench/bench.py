@@ -7,6 +7,8 @@ import tempfile
 from pathlib import Path
 
 import agreement
+import limits
+import ranks
 import speed
 from data import Data
 from processes import BenchError
@@ -15,7 +17,7 @@ from simulators import AccelSim, Warploom
 
 ROOT = Path(__file__).resolve().parents[2]
 DEFAULT_DATA = ROOT.parent / "shared"
-BENCHMARKS = {"speed": speed, "agreement": agreement}
+BENCHMARKS = {"speed": speed, "ranks": ranks, "limits": limits, "agreement": agreement}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Iterator, Optional, Sequence
 
+import ranks
 import speed_cases
 from data import Machine
 from forms import FORMS, form_of, written
@@ -133,3 +134,4 @@ def measure(setting: Setting) -> None:
     if compared:
         show_ratios({**groups, "All": compared})
         judge(setting, compared)
+    ranks.large_trace(setting)
