@@ -26,6 +26,7 @@ struct peer_message {
     uint16_t sender;             /* SM */
     uint8_t rank;                /* the sender's */
     uint8_t subject;
+    bool drops; /* later phases expect that many arrivals fewer */
 };
 
 /* What happened to a request at the L2, in the low bits of core cycles. */

@@ -95,7 +95,7 @@ static void take_message(struct sm *sm, const struct packet *packet)
     else if (has_addressee && (message->arrivals || message->transactions))
         mbarrier_signal(sm, slot,
                         (struct mbarrier_signal){(uint32_t)packet->address, message->arrivals,
-                                                 message->transactions},
+                                                 message->transactions, message->drops},
                         sm->state.now);
 }
 

@@ -21,6 +21,7 @@ struct hopper_warp {
     uint32_t cluster_arrivals;
     uint32_t transfers; /* under way */
     bool is_spinning;   /* between the markers of a polling loop */
+    bool is_retrying;   /* its last phase check is followed by the same again */
     uint64_t mma_groups;
     uint64_t last_mma_done, mma_group_done[MMA_GROUPS];
 };
@@ -28,6 +29,7 @@ struct hopper_warp {
 struct hopper_block {
     struct block_cluster cluster;
     uint32_t cluster_arrivals[MAX_CLUSTER_BLOCKS]; /* that each rank has announced */
+    bool omits_own_rank; /* in its addresses, going by those at which it initialised mbarriers */
 };
 
 struct mma_queue {

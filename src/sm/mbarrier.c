@@ -1,6 +1,5 @@
 #include "sm/mbarrier.h"
 
-#include "sm/peer_link.h"
 #include "sm/spin_wait.h"
 #include "sm/synchronise.h"
 #include "sm/warp.h"
@@ -32,6 +31,15 @@ struct mbarrier *mbarrier_find(const struct sm *sm, unsigned slot, uint32_t offs
                : NULL;
 }
 
+struct shared_address mbarrier_place(struct sm *sm, unsigned slot, uint64_t address)
+{
+    const struct hopper_block *block = hopper_block(sm, slot);
+    struct shared_address place = shared_address_of(sm, slot, address);
+    if (!place.rank && block->omits_own_rank)
+        place.rank = block->cluster.rank;
+    return place;
+}
+
 static void initialise(struct sm *sm, unsigned slot, uint32_t offset, uint64_t value)
 {
     struct mbarrier *barrier = mbarrier_find(sm, slot, offset);
@@ -55,12 +63,14 @@ void mbarrier_signal(struct sm *sm, unsigned slot, struct mbarrier_signal signal
         return;
     barrier->pending -= signal.arrivals;
     barrier->transactions += signal.transactions;
+    if (signal.drops)
+        barrier->expected -= (uint32_t)min_of(barrier->expected, (uint64_t)signal.arrivals);
     bool brings_data = signal.transactions < 0 || time > sm->state.now;
     barrier->known_at =
         max_of(barrier->known_at, stamp(time, brings_data ? STALL_MEMORY : STALL_BARRIER));
     /* Lanes arrive together here, but one by one on the GPU, so they may span phases. */
-    if (barrier->expected && barrier->pending <= 0 && barrier->transactions <= 0) {
-        int64_t phases = 1 - barrier->pending / barrier->expected;
+    if (barrier->pending <= 0 && barrier->transactions <= 0) {
+        int64_t phases = 1 - (barrier->expected ? barrier->pending / barrier->expected : 0);
         barrier->pending += phases * barrier->expected;
         barrier->transactions = 0;
         barrier->parity ^= phases & 1;
@@ -76,7 +86,7 @@ void mbarrier_send(struct sm *sm, unsigned slot, uint64_t ranks, struct mbarrier
     peer_send(sm, slot, ranks & ~own,
               (struct packet){.address = signal.offset,
                               .peer = {signal.arrivals, signal.transactions, .bytes = bytes,
-                                       .subject = PEER_SIGNAL}});
+                                       .subject = PEER_SIGNAL, .drops = signal.drops}});
     if (ranks & own)
         mbarrier_signal(sm, slot, signal, sm->state.now);
 }
@@ -128,26 +138,39 @@ static struct mbarrier_signal signal_of_lane(enum mbarrier_operation operation, 
     }
 }
 
-/* `lanes` of the warp act on one address. Only the .RED forms can reach another block. */
+/* Only the .RED forms can reach another block. Where a block leaves its own rank out of addresses,
+ * a bare arrival at rank 0 is still taken for a consumer's, which releases another block. */
+static unsigned target_of(struct sm *sm, unsigned slot, const struct trace_instruction *instruction,
+                          uint64_t address)
+{
+    if (!strstr(instruction->opcode, ".RED"))
+        return hopper_block(sm, slot)->cluster.rank;
+    return instruction->mbarrier == MBARRIER_ARRIVE_ONE ? shared_address_of(sm, slot, address).rank
+                                                        : mbarrier_place(sm, slot, address).rank;
+}
+
+/* `lanes` of the warp act on one address. */
 static void act(struct sm *sm, unsigned warp, const struct trace_instruction *instruction,
                 uint64_t address, int32_t lanes, uint64_t value)
 {
     unsigned slot = sm->warps[warp].state.block;
+    struct hopper_block *block = hopper_block(sm, slot);
     struct shared_address place = shared_address_of(sm, slot, address);
     struct mbarrier_signal signal = signal_of_lane(instruction->mbarrier, value);
-    signal = (struct mbarrier_signal){place.offset, signal.arrivals * lanes,
-                                      signal.transactions * lanes};
+    signal =
+        (struct mbarrier_signal){place.offset, signal.arrivals * lanes, signal.transactions * lanes,
+                                 .drops = strstr(instruction->opcode, ".OPTOUT")};
     if (instruction->mbarrier == MBARRIER_INIT) {
+        block->omits_own_rank = place.rank != block->cluster.rank;
         if (instruction->has_value)
             initialise(sm, slot, place.offset, value);
     } else if (instruction->mbarrier >= MBARRIER_COPIES_ARRIVE) {
         signal_after_copies(sm, warp, signal);
-    } else if (place.rank != hopper_block(sm, slot)->cluster.rank &&
-               strstr(instruction->opcode, ".RED")) {
-        mbarrier_send(sm, slot, bit_at(place.rank), signal, 0);
-        peer_link_throttle(sm, warp);
-    } else {
-        mbarrier_signal(sm, slot, signal, sm->state.now);
+    } else if (instruction->mbarrier != MBARRIER_OTHER) {
+        unsigned rank = target_of(sm, slot, instruction, address);
+        mbarrier_send(sm, slot, bit_at(rank), signal, 0);
+        if (rank != block->cluster.rank)
+            peer_link_throttle(sm, warp);
     }
 }
 

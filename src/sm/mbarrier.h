@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sm/operands.h"
-#include "sm/sm.h"
+#include "sm/peer_link.h"
 
 struct mbarrier {
     uint32_t offset;
@@ -18,6 +18,7 @@ struct mbarrier_signal {
     uint32_t offset;
     int32_t arrivals;
     int32_t transactions; /* more to expect, or, if negative, completed */
+    bool drops;           /* later phases expect that many arrivals fewer */
 };
 
 /* One that is sent when the copies that a warp has begun so far have finished. */
@@ -29,6 +30,9 @@ struct copy_signal {
 
 /* NULL if the trace has not shown its initialisation. */
 struct mbarrier *mbarrier_find(const struct sm *sm, unsigned slot, uint32_t offset);
+
+/* The block and offset of an mbarrier that the block in `slot` names. */
+struct shared_address mbarrier_place(struct sm *sm, unsigned slot, uint64_t address);
 
 /* For SYNCS and ARRIVES. It leaves the warp held or at its next instruction. */
 void mbarrier_execute(struct sm *sm, unsigned warp, const struct trace_instruction *instruction,

@@ -1,6 +1,5 @@
 #include "sm/spin_wait.h"
 
-#include "sm/peer_link.h"
 #include "sm/warp.h"
 
 enum { PARITY_SHIFT = 31 };
@@ -86,16 +85,19 @@ void spin_wait_begin(struct sm *sm, unsigned warp, const struct trace_instructio
     struct warp *waiting = &sm->warps[warp];
     struct attempt attempt = attempt_of(sm, warp, operands);
     struct mbarrier *barrier = mbarrier_find(sm, waiting->state.block, attempt.offset);
-    bool is_marked = hopper_warp(sm, warp)->is_spinning;
-    bool is_try = instruction->mbarrier == MBARRIER_WAIT;
+    struct hopper_warp *polling = hopper_warp(sm, warp);
+    bool is_try = instruction->mbarrier == MBARRIER_WAIT, is_retry = polling->is_retrying;
     uint64_t known_at = 0;
+    polling->is_retrying = false;
     waiting->counters[SM_MBARRIER_WAITS]++;
     if (!barrier || !instruction->has_value) {
         waiting->counters[SM_MBARRIER_UNRESOLVED]++;
     } else if (barrier->parity != attempt.parity) {
         known_at = barrier->known_at;
-    } else if (is_marked || (is_try && !is_retried(sm, warp, instruction->pc, attempt))) {
-        fall_asleep(sm, warp, barrier, !is_marked || !is_try);
+    } else if (!polling->is_spinning && is_retried(sm, warp, instruction->pc, attempt)) {
+        polling->is_retrying = true;
+    } else if (polling->is_spinning || is_try || is_retry) {
+        fall_asleep(sm, warp, barrier, !polling->is_spinning || !is_try);
         return;
     }
     waiting->state.earliest = max_of(waiting->state.earliest, answer_time(sm, known_at));

@@ -2,7 +2,6 @@
 
 #include "sm/l1.h"
 #include "sm/mbarrier.h"
-#include "sm/peer_link.h"
 #include "sm/request_stats.h"
 #include "sm/synchronise.h"
 #include "sm/warp.h"
@@ -47,12 +46,11 @@ static struct transfer *transfer_at(const struct sm *sm, uint32_t index)
     return POOL_AT(&sm->hopper->tma.transfers, struct transfer, index);
 }
 
-static enum transfer_kind kind_of(const struct trace_instruction *instruction,
-                                  const struct bulk_transfer *traced)
+static enum transfer_kind kind_of(const struct trace_instruction *instruction)
 {
     if (instruction->action == ACTION_BULK_LOAD)
         return TMA_LOAD;
-    if (instruction->action == ACTION_BULK_OTHER && traced->mbarrier)
+    if (strstr(instruction->opcode, ".S.S"))
         return TMA_TO_PEER;
     if (strstr(instruction->opcode, "RED"))
         return TMA_REDUCE;
@@ -67,7 +65,7 @@ static uint16_t targets_of(struct sm *sm, unsigned slot, enum transfer_kind kind
     if (kind != TMA_LOAD)
         return 0;
     uint64_t targets = traced->multicast & low_bits(cluster_size_of(sm, slot));
-    return (uint16_t)(targets ? targets : bit_at(hopper_block(sm, slot)->cluster.rank));
+    return (uint16_t)(targets ? targets : bit_at(mbarrier_place(sm, slot, traced->mbarrier).rank));
 }
 
 static void add_bytes(struct tma_line *line, uint64_t offset, uint64_t length)
@@ -125,7 +123,7 @@ void tma_issue(struct sm *sm, unsigned warp, const struct trace_instruction *ins
     struct tma *tma = &hopper_of(sm)->tma;
     struct warp *issuing = &sm->warps[warp];
     unsigned slot = issuing->state.block;
-    enum transfer_kind kind = kind_of(instruction, traced);
+    enum transfer_kind kind = kind_of(instruction);
     bool joins_group = kind == TMA_STORE || kind == TMA_REDUCE;
     uint32_t index = POOL_TAKE(&tma->transfers, struct transfer);
     *transfer_at(sm, index) = (struct transfer){

@@ -126,6 +126,7 @@ static enum mbarrier_operation mbarrier_operation(const char *opcode)
         {"LDGSTSBAR", MBARRIER_COPIES_HOLD},
         {"EXCH", MBARRIER_INIT},
         {"TRYWAIT", MBARRIER_WAIT},
+        {"PHASECHK", MBARRIER_TEST},
         {"A1T0", MBARRIER_ARRIVE_ONE},
         {"ART0", MBARRIER_ARRIVE_COUNT},
         {"A0TR", MBARRIER_EXPECT},
@@ -136,7 +137,7 @@ static enum mbarrier_operation mbarrier_operation(const char *opcode)
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         if (has_modifier(opcode, forms[i].modifier))
             return forms[i].operation;
-    return MBARRIER_TEST;
+    return MBARRIER_OTHER;
 }
 
 static enum action refined_action(const char *opcode, enum action action)
