@@ -82,7 +82,10 @@ static void check_l1(const struct config *config, const uint64_t *sm)
                                                 : writes;
     assert_int_equal(sm[SM_L1_READ_SECTORS] + reads_past, reads);
     assert_int_equal(sm[SM_L1_WRITE_SECTORS] + writes_past, writes);
-    assert_int_equal(sm[SM_SENT_ATOMIC_SECTORS], sm[SM_GLOBAL_ATOMIC_SECTORS]);
+    assert_int_equal(sm[SM_SENT_ATOMIC_SECTORS],
+                     sm[SM_GLOBAL_ATOMIC_SECTORS] + sm[SM_TMA_ATOMIC_SECTORS]);
+    reads_past += sm[SM_TMA_READ_SECTORS];
+    writes += sm[SM_TMA_WRITE_SECTORS];
     assert_true(sm[SM_SENT_READ_SECTORS] >= sm[SM_L1_READ_MISSES] + reads_past);
     if (config->l1_sectored && config->l1_write_allocate != ALLOCATE_FETCH)
         assert_int_equal(sm[SM_SENT_READ_SECTORS], sm[SM_L1_READ_MISSES] + reads_past);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { INSTRUCTION_BYTES = 16 };
+#define MARKER "ffffffff 0 REPLAY_"
 
 static void write_warp(FILE *file, const char *code, uint64_t repeats)
 {
@@ -19,7 +20,8 @@ static void write_warp(FILE *file, const char *code, uint64_t repeats)
         unsigned pc = 0;
         for (const char *line = code; *line; pc += INSTRUCTION_BYTES) {
             int length = (int)strcspn(line, "\n") + 1;
-            fprintf(file, "%04x %.*s", pc, length, line);
+            fprintf(file, "%04x %.*s", strncmp(line, MARKER, strlen(MARKER)) ? pc : 0, length,
+                    line);
             line += length;
         }
     }
@@ -32,13 +34,19 @@ static void write_kernel(FILE *file, const struct tiny_kernel *kernel, size_t id
         codes++;
     fprintf(file,
             "-kernel name = tiny%zu\n-kernel id = %zu\n-grid dim = (%" PRIu64 ",1,1)\n"
-            "-block dim = (%" PRIu64 ",1,1)\n-shmem = %u\n-nregs = %u\n-binary version = 80\n"
+            "-block dim = (%" PRIu64 ",1,1)\n-shmem = %u\n-nregs = %u\n-binary version = %u\n"
             "-cuda stream id = %u\n-shmem base_addr = 0x%" PRIx64 "\n"
-            "-local mem base_addr = 0x%" PRIx64 "\n-accelsim tracer version = 5\n\n",
-            id, id, blocks, 32 * warps, kernel->shared_bytes, kernel->registers, kernel->stream,
-            SHARED_WINDOW, LOCAL_WINDOW);
+            "-local mem base_addr = 0x%" PRIx64 "\n-accelsim tracer version = %u\n\n",
+            id, id, blocks, 32 * warps, kernel->shared_bytes, kernel->registers,
+            kernel->cluster ? 90 : 80, kernel->stream, SHARED_WINDOW, LOCAL_WINDOW,
+            kernel->cluster ? 6 : 5);
     for (uint64_t block = 0; block < blocks; block++) {
         fprintf(file, "#BEGIN_TB\nthread block = %" PRIu64 ",0,0\n", block);
+        if (kernel->cluster)
+            fprintf(file,
+                    "cluster id = %" PRIu64 ",0,0\ncluster cta = %" PRIu64
+                    ",0,0\ncluster rank = %" PRIu64 "\n",
+                    block / kernel->cluster, block % kernel->cluster, block % kernel->cluster);
         for (uint64_t warp = 0; warp < warps; warp++) {
             fprintf(file, "warp = %" PRIu64 "\n", warp);
             write_warp(file, kernel->code[(block * warps + warp) % codes],

@@ -16,6 +16,7 @@ struct tiny_kernel {
     const char *code[MOST_CODES];
     unsigned repeats; /* of each warp's code */
     unsigned blocks, warps;
+    unsigned cluster; /* blocks in one; if it is given, the file is a Hopper tracer's */
     unsigned shared_bytes, registers, stream;
     uint64_t copy_address, copy_bytes; /* from the host, before the launch */
 };

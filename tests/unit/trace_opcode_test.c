@@ -96,6 +96,7 @@ TEST(modifiers_choose_the_action)
     assert_int_equal(classified("UBLKCP.S.S").action, ACTION_BULK_OTHER);
     assert_int_equal(classified("SYNCS.ARRIVE.TRANS64.RED").mbarrier, MBARRIER_ARRIVE_EXPECT);
     assert_int_equal(classified("SYNCS.ARRIVE.TRANS64.RED.A1T0").mbarrier, MBARRIER_ARRIVE_ONE);
+    assert_int_equal(classified("SYNCS.CCTL.IV").mbarrier, MBARRIER_OTHER);
     assert_int_equal(classified("SYNCS.PHASECHK.TRANS64").mbarrier, MBARRIER_TEST);
     assert_int_equal(classified("SYNCS.PHASECHK.TRANS64.TRYWAIT").mbarrier, MBARRIER_WAIT);
     assert_int_equal(classified("ARRIVES.LDGSTSBAR.64.TRANSCNT").mbarrier, MBARRIER_COPIES_HOLD);
