@@ -16,15 +16,16 @@ enum { SPEEDUP, CYCLES, SECONDS, IPC, L1_HITS, L2_HITS, DRAM_USE, LIMITER, MEASU
 
 static const struct {
     const char *label, *format;
+    int width; /* in pixels */
 } measures[MEASURES] = {
-    [SPEEDUP] = {"Speed-up", "times"},
-    [CYCLES] = {"Cycles", "number"},
-    [SECONDS] = {"Time", "seconds"},
-    [IPC] = {"IPC", "number"},
-    [L1_HITS] = {"L1 read hits", "percent"},
-    [L2_HITS] = {"L2 read hits", "percent"},
-    [DRAM_USE] = {"DRAM, of its peak", "percent"},
-    [LIMITER] = {"Limited by", "text"},
+    [SPEEDUP] = {"Speed-up", "times", 88},
+    [CYCLES] = {"Cycles", "number", 116},
+    [SECONDS] = {"Time", "seconds", 84},
+    [IPC] = {"IPC", "number", 68},
+    [L1_HITS] = {"L1 read hits", "percent", 80},
+    [L2_HITS] = {"L2 read hits", "percent", 80},
+    [DRAM_USE] = {"DRAM, of its peak", "percent", 88},
+    [LIMITER] = {"Limited by", "text", 128},
 };
 
 struct page {
@@ -52,18 +53,23 @@ static void add(json_t *list, json_t *item)
     json_array_append_new(list, item);
 }
 
-/* Returns the column's place. */
-static int add_column(json_t *columns, const char *label, const char *format, bool is_hidden)
+/* A width of 0 takes the room that is left. */
+static void add_column(json_t *columns, const char *label, const char *format, int width)
 {
-    add(columns, json_pack("{ss ss sb}", "label", label, "format", format, "hidden", is_hidden));
+    add(columns, json_pack("{ss ss si}", "label", label, "format", format, "width", width));
+}
+
+/* Returns the column's place. */
+static int add_hidden_column(json_t *columns, const char *label, const char *format)
+{
+    add(columns, json_pack("{ss ss sb}", "label", label, "format", format, "hidden", true));
     return (int)json_array_size(columns) - 1;
 }
 
 static void add_axis_columns(const struct page *page, json_t *columns)
 {
     for (unsigned i = 0; i < page->varied_count; i++)
-        add(columns, json_pack("{ss ss si}", "label", axis_name(&page->grid->axes[page->varied[i]]),
-                               "format", "text", "width", 120));
+        add_column(columns, axis_name(&page->grid->axes[page->varied[i]]), "text", 120);
 }
 
 static void add_values(const struct page *page, json_t *row, size_t config)
@@ -114,7 +120,7 @@ static int add_position_column(json_t *columns, const struct axis *axis)
     const char *format = !is_quantity(axis) ? "text" : "number";
     if (axis->key && axis->key->kind == KIND_SIZE)
         format = "size";
-    return add_column(columns, axis_name(axis), format, true);
+    return add_hidden_column(columns, axis_name(axis), format);
 }
 
 static json_t *plot(const struct axis *axis, const char *title, const char *remark, int x, int y,
@@ -182,7 +188,7 @@ static void plot_traces(const struct page *page, struct block *block)
     if (page->varied_count < 2 || sweep->request->trace_count > MOST_TRACE_PLOTS ||
         sweep->config_count > MOST_SERIES * axis->count)
         return;
-    int series = add_column(block->columns, "Config", "text", true);
+    int series = add_hidden_column(block->columns, "Config", "text");
     for (size_t trace = 0; trace < sweep->request->trace_count; trace++)
         add(block->plots, plot(axis, page->traces[trace], "all configs",
                                add_position_column(block->columns, axis),
@@ -207,10 +213,11 @@ static json_t *point_block(const struct page *page)
 {
     const struct sweep *sweep = page->sweep;
     struct block block = {json_array(), json_array(), json_array()};
-    add(block.columns, json_pack("{ss ss si}", "label", "Trace", "format", "text", "width", 220));
+    add_column(block.columns, "Trace", "text", 0);
     add_axis_columns(page, block.columns);
     for (unsigned measure = 0; measure < MEASURES; measure++)
-        add_column(block.columns, measures[measure].label, measures[measure].format, false);
+        add_column(block.columns, measures[measure].label, measures[measure].format,
+                   measures[measure].width);
     for (size_t point = 0; point < sweep->point_count; point++) {
         json_t *row = json_pack("[s]", page->traces[point / sweep->config_count]);
         add_values(page, row, point % sweep->config_count);
@@ -235,7 +242,8 @@ static json_t *mean_block(const struct page *page)
         return NULL;
     struct block block = {json_array(), json_array(), NULL};
     add_axis_columns(page, block.columns);
-    add_column(block.columns, measures[SPEEDUP].label, measures[SPEEDUP].format, false);
+    add_column(block.columns, measures[SPEEDUP].label, measures[SPEEDUP].format,
+               measures[SPEEDUP].width);
     for (size_t config = 0; config < page->sweep->config_count; config++) {
         json_t *row = json_array();
         add_values(page, row, config);
@@ -259,8 +267,9 @@ static json_t *message_block(const struct sweep *sweep)
         json_decref(block.rows);
         return NULL;
     }
-    block.columns = json_pack("[{ss ss si}]", "label", "Point", "format", "text", "width", 380);
-    add_column(block.columns, "Message", "text", false);
+    block.columns = json_array();
+    add_column(block.columns, "Point", "text", 380);
+    add_column(block.columns, "Message", "text", 0);
     return block_json(block, "Messages", "Why a point did not finish, or what to know if it did.");
 }
 

@@ -158,6 +158,13 @@ class TableTest(SweepTest):
         self.assertIn(name, found["cells"])
         self.assertIn("6 of 18 points did not finish", found["notices"][0])
 
+    @needs_chromium
+    def test_the_page_sorts_values_by_size(self):
+        self.sweep(SMALL, "--vary", "l2.ways=12,2,4")
+        found = self.probe((self.folder / "sweep" / "report.html").read_text(),
+                           'press("th button", "ways"); return texts("td:nth-child(2)");')
+        self.assertEqual(found, ["2", "4", "12"])
+
 
 class ReuseTest(SweepTest):
     def test_only_new_configs_are_simulated(self):
@@ -248,9 +255,11 @@ class FailureTest(SweepTest):
                 self.assertIn(cause, self.refusal("sweep", SMALL, *arguments))
                 self.assertEqual(list(self.folder.iterdir()), [])
 
-    def test_a_dry_run_only_counts(self):
-        shown = self.warploom("sweep", SMALL, OTHER, *CHANNELS, "--dry-run").stdout
-        self.assertIn("points: 6", shown)
+    def test_a_dry_run_only_checks_and_counts(self):
+        shown = self.warploom("sweep", SMALL, OTHER, "--vary", "l2.ways=4,0,8", "--dry-run").stdout
+        self.assertRegex(shown, r"^cannot run l2.ways=0: .*\n.*points: 6\n$")
+        for typo in "no-such-trace", "gen:strem":
+            self.assertIn(typo.removeprefix("gen:"), self.refusal("sweep", typo, "--dry-run"))
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_failed_points_are_listed_and_the_others_finish(self):

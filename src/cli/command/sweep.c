@@ -5,6 +5,7 @@
 #include "cli/kernel_options.h"
 #include "cli/output.h"
 #include "report/words.h"
+#include "sweep/dry_run.h"
 #include "sweep/print.h"
 
 #include <errno.h>
@@ -135,7 +136,8 @@ static const struct argp_option OPTIONS[] = {
     {"jobs", 'j', "COUNT", 0,
      "Points at once (default: one on each core or, under mpirun, on each rank)", 0},
     {"quiet", 'q', NULL, 0, "Print neither progress nor the table", 0},
-    {"dry-run", OPTION_DRY_RUN, NULL, 0, "Only check the options, and count the points", 0},
+    {"dry-run", OPTION_DRY_RUN, NULL, 0, "Only check the names and configs, and count the points",
+     0},
     {NULL, 0, NULL, 0, "Job arrays:", 3},
     {"share", OPTION_SHARE, "I/N", 0, "Simulate share I of N, counted from 1, and make no table",
      0},
@@ -268,13 +270,8 @@ static bool carry_out(struct sweep_options *options, struct comm *comm, struct e
         load_gpus(options, error) && set_baselines(options, error) && check_size(request, error);
     if (!comm_agree(comm, is_sound, 0, error))
         return false;
-    if (options->is_dry_run) {
-        size_t configs = grid_size(request->grid);
-        if (comm_rank(comm) == 0)
-            printf("traces: %zu, configs: %zu, points: %zu\n", request->trace_count, configs,
-                   request->trace_count * configs);
-        return true;
-    }
+    if (options->is_dry_run)
+        return comm_rank(comm) != 0 || sweep_dry_run(request, stdout, error);
     request->progress = options->is_quiet ? NULL : stderr;
     struct sweep sweep;
     bool ok = sweep_run(&sweep, request, comm, error) &&

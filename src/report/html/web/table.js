@@ -1,6 +1,10 @@
 // A table that sorts and filters. Only the rows in view are in the page, so any length is quick.
 "use strict";
 
+const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
+const compareCells = (a, b) =>
+  typeof a === "string" ? NATURAL_ORDER.compare(a, b) : (a > b) - (a < b);
+
 const ROW_HEIGHT = 28; // as in style.css
 const SPARE_ROWS = 8;
 
@@ -55,7 +59,7 @@ class Table {
     const sign = this.isRising ? 1 : -1;
     this.all = this.all
       .map((row) => [rank(column.value(row)), row])
-      .sort(([a], [b]) => (a === null) - (b === null) || sign * ((a > b) - (a < b)))
+      .sort(([a], [b]) => (a === null) - (b === null) || sign * compareCells(a, b))
       .map(([, row]) => row);
     this.filter(this.query);
   }
