@@ -26,7 +26,7 @@ install(FILES ${man_page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/completion.bash RENAME warploom
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY configs slurm traces DESTINATION ${CMAKE_INSTALL_DATADIR}/warploom
-        USE_SOURCE_PERMISSIONS OPTIONAL)
+        USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(FILES LICENSE TYPE DOC RENAME copyright)

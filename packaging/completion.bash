@@ -12,6 +12,11 @@ _warploom() {
             sed -nE 's/^ +(-., )?(--[a-z0-9-]+).*/\2/p')
     elif [[ $option == --gpu ]]; then
         words="@PRESETS@"
+    elif [[ $option =~ ^--(set|vary|baseline)$ ]]; then
+        words=$("$warploom" config | awk -F '[][ ]' '/^\[/ { section = $2 }
+            /^[a-z0-9_]+ =/ { print section "." $1 "=" }')
+        [[ $option == --set ]] || words+=" gpu="
+        compopt -o nospace 2>/dev/null
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

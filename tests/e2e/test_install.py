@@ -47,7 +47,7 @@ class InstallTest(WarploomTest):
                             env={"MANWIDTH": "200", "LC_ALL": "C"})
         self.assertEqual(page.stderr, "")
         names = [word for word in self.complete("") if not word.startswith("-")]
-        self.assertIn("config", names)
+        self.assertIn("sweep", names)
         for name in names:
             section = page.stdout.split(f"\nWARPLOOM {name.upper()}\n")[1].split("\nWARPLOOM ")[0]
             for option in re.findall(r"--[a-z-]+[a-z]", self.warploom(name, "--help").stdout):
@@ -59,3 +59,16 @@ class InstallTest(WarploomTest):
         self.assertEqual(self.complete("run", "--gpu", "qv"), ["qv100"])
         self.assertEqual(self.complete("run", "--gpu", "=", "qv"), ["qv100"])
         self.assertEqual(self.complete("run", "some/fi"), [])
+
+    def test_completion_of_a_sweep(self):
+        self.assertEqual(self.complete("sw"), ["sweep"])
+        self.assertEqual(self.complete("sweep", "--va"), ["--vary"])
+        self.assertEqual(self.complete("sweep", "--vary", "l2.way"), ["l2.ways="])
+        self.assertEqual(self.complete("sweep", "--vary", "gp"), ["gpu="])
+
+    def test_the_job_scripts_are_ready_to_run(self):
+        scripts = self.prefix / "share/warploom/slurm"
+        self.execute([scripts / "sweep.sbatch", "gen:reuse"], env={
+            "WARPLOOM": str(self.installed),
+            **{f"SLURM_ARRAY_TASK_{name}": "1" for name in ("ID", "MIN", "MAX", "COUNT")}})
+        self.assertEqual(len(list(self.folder.glob("sweep/points/*.h5"))), 1)
