@@ -103,6 +103,8 @@ uint64_t trace_identity(const struct trace *trace)
         if (!command->is_copy) {
             kernel_header_encode(trace_kernel(trace, command->kernel), &content);
             put_number(&content, catalog_kernel(trace, command->kernel)->digest);
+            if (!trace_kernel_is_selected(trace, command->kernel))
+                put_number(&content, 0);
         }
         identity = XXH3_64bits_withSeed(content.data, content.size, identity);
     }

@@ -66,7 +66,8 @@ uint32_t trace_kernel_count(const struct trace *trace);
 const struct trace_kernel *trace_kernel(const struct trace *trace, uint32_t kernel);
 /* False for a kernel that is there only through `keep_earlier`. */
 bool trace_kernel_is_selected(const struct trace *trace, uint32_t kernel);
-/* A hash of the contents: the same for every container of one trace, and for any rank count. */
+/* A hash of the contents and of which kernels are selected: the same for every container of one
+ * trace, and for any rank count. */
 uint64_t trace_identity(const struct trace *trace);
 
 /* Whether the trace was read from this file, under any name: no output may replace it. */
