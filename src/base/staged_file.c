@@ -4,12 +4,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define SUFFIX ".partial"
+enum { TAG_DIGITS = 8 };
 
 static bool check_replaceable(const char *path, struct error *error)
 {
@@ -41,7 +45,8 @@ bool staged_begin(struct staged_file *file, const char *path, struct error *erro
               bad_input(error, "cannot write %s: %m", path);
     free(folder);
     if (ok)
-        file->temporary = format_text("%.*s%.200s.%08x.partial", folder_length, target, name, tag);
+        file->temporary =
+            format_text("%.*s%.200s.%0*x" SUFFIX, folder_length, target, name, TAG_DIGITS, tag);
     file->path = target;
     return ok;
 }
@@ -72,4 +77,31 @@ void staged_close(struct staged_file *file)
     free(file->temporary);
     free(file->path);
     *file = (struct staged_file){0};
+}
+
+void staged_remove_abandoned(const char *path)
+{
+    struct staged_file file;
+    struct error ignored;
+    if (staged_begin(&file, path, &ignored)) {
+        size_t tag = strlen(file.temporary) - strlen(SUFFIX) - TAG_DIGITS;
+        struct buffer pattern = {0};
+        for (size_t i = 0; file.temporary[i]; i++) {
+            if (i >= tag && i < tag + TAG_DIGITS) {
+                buffer_append(&pattern, "[0-9a-f]", strlen("[0-9a-f]"));
+                continue;
+            }
+            if (strchr("*?[\\", file.temporary[i]))
+                *BUFFER_PUSH(&pattern, char) = '\\';
+            *BUFFER_PUSH(&pattern, char) = file.temporary[i];
+        }
+        *BUFFER_PUSH(&pattern, char) = '\0';
+        glob_t found = {0};
+        glob(BUFFER_ITEMS(&pattern, char), GLOB_NOSORT, NULL, &found);
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            unlink(found.gl_pathv[i]);
+        globfree(&found);
+        buffer_free(&pattern);
+    }
+    staged_close(&file);
 }

@@ -16,3 +16,6 @@ bool staged_begin(struct staged_file *file, const char *path, struct error *erro
 bool staged_commit(struct staged_file *file, bool durably, struct error *error);
 /* Removes the temporary file, if it was not committed. */
 void staged_close(struct staged_file *file);
+/* Removes the temporary files that killed writers of `path` have left. None may still be at work.
+ */
+void staged_remove_abandoned(const char *path);

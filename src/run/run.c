@@ -1,10 +1,10 @@
 /* A run in outline: check the request, open the trace, build the GPU, run, publish. */
+#include "base/staged_file.h"
 #include "base/stopwatch.h"
 #include "results/reader.h"
 #include "run/signals.h"
 #include "run/simulation.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
@@ -15,22 +15,34 @@ static bool agree(const struct simulation *simulation, bool ok, struct error *er
     return comm_agree(simulation->comm, ok, 0, error);
 }
 
-/* Converting a trace can take long, so the output's folder is tried first. */
+static bool check_writable(const char *path, struct error *error)
+{
+    struct staged_file file;
+    bool ok = staged_begin(&file, path, error);
+    staged_close(&file);
+    return ok;
+}
+
+/* Before the trace is converted, which can take long. */
+static bool check_outputs(const struct simulation *simulation, struct error *error)
+{
+    return agree(simulation,
+                 !is_first_rank(simulation) ||
+                     (check_writable(simulation->request->output, error) &&
+                      check_writable(simulation->checkpoint_path, error)),
+                 error);
+}
+
 static bool open_trace(struct simulation *simulation, struct error *error)
 {
     const struct run_request *request = simulation->request;
     char *output = format_text("%s", request->output);
-    const char *folder = dirname(output);
-    bool ok = !is_first_rank(simulation) || access(folder, W_OK | X_OK) == 0 ||
-              bad_input(error, "%s: cannot be written: %s", request->output, strerror(errno));
-    if (agree(simulation, ok, error)) {
-        struct trace_options options = request->trace_options;
-        if (!options.scratch_folder)
-            options.scratch_folder = folder;
-        double lap = seconds_now();
-        simulation->trace = trace_open(request->trace_name, &options, simulation->comm, error);
-        simulation->report.convert_seconds = take_lap(&lap);
-    }
+    struct trace_options options = request->trace_options;
+    if (!options.scratch_folder)
+        options.scratch_folder = dirname(output);
+    double lap = seconds_now();
+    simulation->trace = trace_open(request->trace_name, &options, simulation->comm, error);
+    simulation->report.convert_seconds = take_lap(&lap);
     free(output);
     return simulation->trace;
 }
@@ -99,6 +111,13 @@ static bool create_results(struct simulation *simulation, struct error *error)
     const struct run_request *request = simulation->request;
     if (!is_first_rank(simulation))
         return true;
+    if (trace_has_input(simulation->trace, request->output))
+        return bad_input(error, "the results would replace the trace's own file %s",
+                         request->output);
+    if (request->checkpoint.resumes) {
+        staged_remove_abandoned(request->output);
+        staged_remove_abandoned(simulation->checkpoint_path);
+    }
     char *config_text = settings_text(request->settings);
     struct run_description run = {
         .config = &simulation->config,
@@ -155,8 +174,8 @@ bool run_simulation(const struct run_request *request, struct comm *comm, struct
     signals_catch_checkpoint();
     bool ok =
         agree(&simulation, settings_resolve(request->settings, &simulation.config, error), error) &&
-        map_units(&simulation, error) && open_trace(&simulation, error) &&
-        simulate(&simulation, error);
+        map_units(&simulation, error) && check_outputs(&simulation, error) &&
+        open_trace(&simulation, error) && simulate(&simulation, error);
     *result = (struct run_result){
         .warning = ok ? unknown_opcodes_warning(&simulation.unknown_opcodes) : NULL,
         .limit = simulation.limit,
