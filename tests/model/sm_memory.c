@@ -3,8 +3,6 @@
 #include "support/model_run.h"
 #include "support/suite.h"
 
-#include <stdio.h>
-
 /* Lets the block's start pass, so that what needs R1 issues at AFTER_SETTLING. */
 #define SETTLE OP("FADD", R1, R0) OP("FADD", R1, R1)
 #define AFTER_SETTLING (2 * PLAIN_ALU)
@@ -14,14 +12,6 @@
 #define COPY(address) STORE("LDGSTS.E", R1, address, 0)
 #define COMMIT BARE("LDGDEPBAR", 0)
 #define FENCE BARE("MEMBAR.SC.GPU", 0)
-
-/* The cycles by which one more instruction lengthens a kernel. */
-static uint64_t cost_of(const char *before, const char *added, const char *const *changes)
-{
-    char code[1024];
-    snprintf(code, sizeof code, "%s%s", before, added);
-    return cycles_of(KERNEL({code}), changes) - cycles_of(KERNEL({before}), changes);
-}
 
 CASE(a_pointer_chase_gives_each_configured_latency)
 {

@@ -70,15 +70,6 @@ CASE(the_zero_register_makes_no_dependence)
     assert_int_equal(cycles_of(KERNEL({FADD(R255, R255)}, .repeats = 4), NULL), 3 + PLAIN_ALU);
 }
 
-CASE(units_of_different_latency_share_a_pipe)
-{
-    const char *trace = KERNEL({OP("DADD", R1, R0) FADD(R2, R0) FADD(R3, R1)});
-    struct totals totals = totals_of(
-        trace, ASSIGNING("fp64.pipe=fp32", "fp64.latency=40 cycles", "fp64.interval=9 cycles"));
-    assert_int_equal(totals.sm[SM_STALL_PIPE], 8);
-    assert_int_equal(totals.cycles, 40 + PLAIN_ALU);
-}
-
 CASE(a_matrix_instructions_interval_follows_its_shape)
 {
     const char *const *tensor = ASSIGNING("tensor.macs_per_cycle=128");

@@ -35,9 +35,7 @@ static void assert_same_requests(const struct results *found, const struct resul
     size_t count = expected->request_count;
     if (!count)
         return;
-    struct error error;
-    struct logged_request *a = results_read_requests(found, 0, &count, &error);
-    struct logged_request *b = results_read_requests(expected, 0, &count, &error);
+    struct logged_request *a = read_requests(found), *b = read_requests(expected);
     for (size_t i = 0; i < count; i++)
         assert_memory_equal(&a[i], &b[i], offsetof(struct logged_request, l2_outcome) + 1);
     free(a);

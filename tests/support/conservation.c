@@ -13,14 +13,6 @@ static uint64_t sum_of(const uint64_t *first, size_t count, size_t stride)
     return sum;
 }
 
-static uint64_t *read_sheet(const struct results *results, enum sheet sheet, uint32_t kernel)
-{
-    struct error error;
-    uint64_t *cells = results_read_sheet(results, sheet, (struct kernel_set){&kernel, 1}, &error);
-    assert_non_null(cells);
-    return cells;
-}
-
 static void check_schedulers(const struct results *results, uint32_t kernel)
 {
     const struct config *config = results->run.config;

@@ -39,6 +39,24 @@ struct results *run_alone(struct run_request request)
     return open_results(request.output ? request.output : DEFAULT_OUTPUT);
 }
 
+uint64_t *read_sheet(const struct results *results, enum sheet sheet, uint32_t kernel)
+{
+    struct error error;
+    uint64_t *cells = results_read_sheet(results, sheet, (struct kernel_set){&kernel, 1}, &error);
+    assert_non_null(cells);
+    return cells;
+}
+
+struct logged_request *read_requests(const struct results *results)
+{
+    struct error error;
+    size_t count = results->request_count;
+    struct logged_request *requests = results_read_requests(results, 0, &count, &error);
+    assert_non_null(requests);
+    assert_int_equal(count, results->request_count);
+    return requests;
+}
+
 struct results *run_plain(const char *trace, const char *const *changes)
 {
     struct settings *settings = plain_settings(changes);
@@ -60,6 +78,23 @@ struct totals totals_of(const char *trace, const char *const *changes)
 uint64_t cycles_of(const char *trace, const char *const *changes)
 {
     return totals_of(trace, changes).cycles;
+}
+
+struct analysis analysis_of(const char *trace, const char *const *changes)
+{
+    struct config config = plain_config(changes);
+    struct totals totals = totals_of(trace, changes);
+    struct analysis analysis;
+    analyse(&config, &totals, &analysis);
+    return analysis;
+}
+
+uint64_t cost_of(const char *before, const char *added, const char *const *changes)
+{
+    char *code = format_text("%s%s", before, added);
+    uint64_t longer = cycles_of(KERNEL({code}), changes);
+    free(code);
+    return longer - cycles_of(KERNEL({before}), changes);
 }
 
 struct error refusal_of(const char *trace, const char *const *changes)

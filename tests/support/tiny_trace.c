@@ -32,14 +32,15 @@ static void write_kernel(FILE *file, const struct tiny_kernel *kernel, size_t id
     uint64_t blocks = max_of(kernel->blocks, 1), warps = max_of(kernel->warps, 1), codes = 1;
     while (codes < MOST_CODES && kernel->code[codes])
         codes++;
+    unsigned usual_version = kernel->cluster ? 90 : 80;
     fprintf(file,
             "-kernel name = tiny%zu\n-kernel id = %zu\n-grid dim = (%" PRIu64 ",1,1)\n"
             "-block dim = (%" PRIu64 ",1,1)\n-shmem = %u\n-nregs = %u\n-binary version = %u\n"
             "-cuda stream id = %u\n-shmem base_addr = 0x%" PRIx64 "\n"
             "-local mem base_addr = 0x%" PRIx64 "\n-accelsim tracer version = %u\n\n",
             id, id, blocks, 32 * warps, kernel->shared_bytes, kernel->registers,
-            kernel->cluster ? 90 : 80, kernel->stream, SHARED_WINDOW, LOCAL_WINDOW,
-            kernel->cluster ? 6 : 5);
+            kernel->binary_version ? kernel->binary_version : usual_version, kernel->stream,
+            SHARED_WINDOW, LOCAL_WINDOW, kernel->cluster ? 6 : 5);
     for (uint64_t block = 0; block < blocks; block++) {
         fprintf(file, "#BEGIN_TB\nthread block = %" PRIu64 ",0,0\n", block);
         if (kernel->cluster)

@@ -17,7 +17,7 @@ struct tiny_kernel {
     unsigned repeats; /* of each warp's code */
     unsigned blocks, warps;
     unsigned cluster; /* blocks in one; if it is given, the file is a Hopper tracer's */
-    unsigned shared_bytes, registers, stream;
+    unsigned shared_bytes, registers, stream, binary_version;
     uint64_t copy_address, copy_bytes; /* from the host, before the launch */
 };
 
@@ -35,6 +35,8 @@ const char *write_tiny_trace(const struct tiny_kernel *kernels, size_t count);
 #define OP(opcode, result, source) "ffffffff 1 " #result " " opcode " 1 " #source " 0 0\n"
 #define OP3(opcode, result, a, b, c)                                                               \
     "ffffffff 1 " #result " " opcode " 3 " #a " " #b " " #c " 0 0\n"
+/* Repeated, each waits for the one before. */
+#define CHAIN OP("FADD", R1, R1)
 #define BARE(opcode, immediates) "ffffffff 0 " opcode " 0 0 " #immediates "\n"
 #define LOAD(opcode, result, source, base, stride)                                                 \
     "ffffffff 1 " #result " " opcode " 1 " #source " 4 1 " #base " " #stride " 0\n"
