@@ -34,6 +34,21 @@ char *format_text(const char *format, ...)
     return checked(length < 0 ? NULL : text);
 }
 
+/* getrusage would include the peak of the program that started this one, such as a notebook. */
+uint64_t peak_resident_bytes(void)
+{
+    static const char label[] = "VmHWM:";
+    FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return 0;
+    uint64_t kibibytes = 0;
+    for (char line[256]; !kibibytes && fgets(line, sizeof line, status);)
+        if (strncmp(line, label, strlen(label)) == 0)
+            kibibytes = strtoull(line + strlen(label), NULL, 10);
+    fclose(status);
+    return kibibytes * 1024;
+}
+
 void buffer_reserve(struct buffer *buffer, size_t capacity)
 {
     if (capacity <= buffer->capacity)

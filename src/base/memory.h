@@ -8,6 +8,9 @@ void *allocate(size_t count, size_t size) __attribute__((returns_nonnull)); /* z
 void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *format_text(const char *format, ...);
 
+/* The most memory that this process has held, or 0 if the system does not say. */
+uint64_t peak_resident_bytes(void);
+
 /* All zeros is an empty buffer. */
 struct buffer {
     uint8_t *data;

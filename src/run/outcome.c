@@ -4,7 +4,6 @@
 #include "run/simulation.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 static struct buffer gather(struct comm *comm, void *data, size_t size)
@@ -18,9 +17,7 @@ static struct buffer gather_reports(const struct simulation *simulation)
 {
     struct rank_report report = simulation->report;
     gethostname(report.host, sizeof report.host - 1);
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    report.peak_memory_bytes = (uint64_t)usage.ru_maxrss * 1024;
+    report.peak_memory_bytes = peak_resident_bytes();
     report.model_memory_bytes = arena_resident_bytes(&simulation->gpu->arena);
     report.wait_seconds = simulation->exchange.wait_seconds;
     report.exchange_seconds = simulation->exchange.transfer_seconds;
