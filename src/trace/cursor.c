@@ -12,6 +12,7 @@ struct warp_reader {
     struct loaded_kernel *kernel;
     struct page *page, *lenders[LENDER_COUNT]; /* all held */
     uint32_t chunk;
+    bool is_last_chunk;    /* a copy, as the chunk has left the CPU's cache by the time it ends */
     uint64_t steps_to_end; /* the warp's steps up to the end of this chunk */
 };
 
@@ -71,6 +72,7 @@ static bool enter_chunk(struct warp_cursor *cursor, struct error *error)
     cursor->step = page->steps + steps->start;
     cursor->end = cursor->step + steps->step_count;
     reader->steps_to_end += steps->step_count;
+    reader->is_last_chunk = chunk->ends_warp;
     return true;
 }
 
@@ -105,7 +107,7 @@ bool cursor_next_chunk(struct warp_cursor *cursor, struct error *error)
 {
     struct warp_reader *reader = cursor->reader;
     cursor->step = cursor->end;
-    if (!reader || reader->page->chunks[reader->chunk].ends_warp)
+    if (!reader || reader->is_last_chunk)
         return true;
     if (reader->chunk + 1 < reader->page->chunk_count) {
         reader->chunk++;

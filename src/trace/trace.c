@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { SAVED_ZSTD_LEVEL = 6 };
+/* Sharing pieces does most of the work. Higher levels are far slower on scattered addresses. */
+enum { SAVED_ZSTD_LEVEL = 1 };
 
 static struct trace *open_trace(const char *name, const struct trace_options *given, int zstd_level,
                                 struct comm *comm, struct error *error)

@@ -65,6 +65,56 @@ TEST(each_address_mode_gives_each_active_lane_its_address)
                     "0.0 0040 00000003 LDG.E @8,100000008\n");
 }
 
+TEST(any_field_may_change_between_runs_of_one_instruction)
+{
+    static const char *const runs[][3] = {
+        {"00000007", "1 0x7f0012345678 4", "7f0012345678,7f001234567c,7f0012345680"},
+        {"00000007", "1 0x7f00ABCDEF00 4", "7f00abcdef00,7f00abcdef04,7f00abcdef08"},
+        {"00000007", "1 0x7f01abcdef00 4", "7f01abcdef00,7f01abcdef04,7f01abcdef08"},
+        {"00000007", "1 0x7f01abcdef00 48", "7f01abcdef00,7f01abcdef30,7f01abcdef60"},
+        {"00000100", "1 0x10 4", "10"},
+        {"00000300", "1 0x20 4", "20,24"},
+        {"00000300", "1 0x200 4", "200,204"},
+        {"00000300", "1 0x20  4", "20,24"},
+        {"00000007", "2 0x20 4 -8", "20,24,1c"},
+        {"00000070", "2 0x40 4 -8", "40,44,3c"},
+        {"00000030", "2 0x40 4 -8", "40,44"},
+        {"00000007", "0 0x40 0x44 0x48", "40,44,48"},
+        {"00000007", "0 0x50 0x44 0x48", "50,44,48"},
+        {"0000000f", "2 0x100000000000 99999999 -99999999 16 0",
+         "100000000000,100005f5e0ff,100000000000,100000000010"},
+        {"0000000f", "2 0x100000000000 99999999 -99999999 17 0",
+         "100000000000,100005f5e0ff,100000000000,100000000011"},
+        {"00000003", "2 0x0 100000000 0 STORE_DATA T0:0x00000001 T1:0x00000002", "0,5f5e100"},
+        {"00000003", "2 0x1 100000000 0 STORE_DATA T0:0x3", "1,5f5e101"},
+    };
+    struct buffer lines = {0}, expected = {0};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        append_text(&lines, "0000 %s 0 STG.E 2 R4 R2 4 %s\n", runs[i][0], runs[i][1]);
+        append_text(&expected, "0.0 0000 %s STG.E @%s\n", runs[i][0], runs[i][2]);
+    }
+    assert_reads_as(VERSION("5"), (char *)lines.data, (char *)expected.data);
+    buffer_free(&lines);
+    buffer_free(&expected);
+}
+
+TEST(damage_anywhere_in_a_line_is_noticed_however_often_it_came_before)
+{
+    char line[] = "0010 0000000f 1 R20 LDG.E.128.CONSTANT.STRONG.SYS.LTC128B 1 R4 16 2 "
+                  "0x7f0012345600 16 4096 -131072\n";
+    char *sound = format_text("%s%s%s", line, line, line);
+    for (char *place = line; *place != '\n'; place++) {
+        char saved = *place;
+        *place = '\x7f';
+        char *lines = format_text("%s%s", sound, line);
+        write_warp(VERSION("3"), lines);
+        assert_trace_refused("k.traceg", "k.traceg:19: ");
+        free(lines);
+        *place = saved;
+    }
+    free(sound);
+}
+
 TEST(a_load_with_an_empty_mask_is_a_step_with_no_access)
 {
     assert_reads_as(
@@ -241,6 +291,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_address_mode_gives_each_active_lane_its_address),
+        cmocka_unit_test(any_field_may_change_between_runs_of_one_instruction),
+        cmocka_unit_test(damage_anywhere_in_a_line_is_noticed_however_often_it_came_before),
         cmocka_unit_test(a_load_with_an_empty_mask_is_a_step_with_no_access),
         cmocka_unit_test(every_version_spells_the_same_trace),
         cmocka_unit_test(equal_pcs_can_be_different_instructions),

@@ -89,11 +89,6 @@ void builder_start_warp(struct builder *builder, uint64_t block, uint32_t warp)
     builder->at_warp_start = true;
 }
 
-static bool is_full(const struct operand_run *run)
-{
-    return run->words.size + run->patterns.size >= CHUNK_OPERAND_BYTES;
-}
-
 void builder_consider_cut(struct builder *builder, uint32_t next_instruction)
 {
     uint32_t count = builder->step_count;
@@ -139,93 +134,85 @@ static uint32_t last_instruction(const struct builder *builder)
     return builder->steps[builder->step_count - 1].instruction;
 }
 
-static struct operand_run *last_run(struct builder *builder)
+static enum operand_stream last_stream(const struct builder *builder)
 {
-    return &builder->operands[program_at(&builder->program, last_instruction(builder))->stream];
+    return operand_stream_of(program_at(&builder->program, last_instruction(builder)));
 }
 
-/* Returns the operand's words, for the caller to fill in. */
-static inline int64_t *push_operand(struct builder *builder, enum operand_kind kind)
+static int64_t hash_offsets(const int64_t *offsets, size_t count)
 {
-    struct operand_run *run = last_run(builder);
-    *BUFFER_PUSH(&run->tags, uint32_t) = last_instruction(builder) << KIND_BITS | kind;
-    builder->patterns_before_last = run->patterns.size;
-    int64_t *words = buffer_extend(&run->words, operand_words(kind) * sizeof *words);
-    if (is_full(run))
-        builder->unchecked_steps = 0;
-    return words;
+    return (int64_t)(XXH3_64bits(offsets, count * sizeof *offsets) >> 1) | OFFSETS_AHEAD;
 }
 
-static inline void push_strided(struct builder *builder, uint64_t base, int64_t stride)
+void layout_from_offsets(struct lane_layout *layout)
 {
-    int64_t *words = push_operand(builder, OPERAND_STRIDED);
-    words[0] = (int64_t)base;
-    words[1] = stride;
+    int64_t stride = layout->count > 1 ? layout->offsets[1] : 0;
+    bool is_strided = stride == (int32_t)stride;
+    for (unsigned lane = 2; is_strided && lane < layout->count; lane++)
+        is_strided = layout->offsets[lane] == lane * stride;
+    layout->form = is_strided ? stride : hash_offsets(layout->offsets, layout->count);
 }
 
-static int64_t *push_patterned(struct builder *builder, enum operand_kind kind, uint64_t base,
-                               const int64_t *offsets, size_t count)
+void layout_from_stride(struct lane_layout *layout, int64_t stride)
 {
-    size_t bytes = count * sizeof *offsets;
-    int64_t hash = (int64_t)(XXH3_64bits(offsets, bytes) >> 1 | bit_at(32));
-    int64_t *words = push_operand(builder, kind);
-    words[0] = (int64_t)base;
-    words[1] = hash;
+    if (LIKELY(stride == (int32_t)stride)) {
+        layout->form = layout->count > 1 ? stride : 0;
+        return;
+    }
+    for (unsigned lane = 0; lane < layout->count; lane++)
+        layout->offsets[lane] = (int64_t)(lane * (uint64_t)stride);
+    layout_from_offsets(layout);
+}
 
-    struct operand_run *run = last_run(builder);
+void builder_keep_pattern(struct builder *builder, enum operand_stream stream, int64_t hash,
+                          const int64_t *offsets, size_t count)
+{
+    struct operand_run *run = &builder->operands[stream];
     for (const struct pattern *known = BUFFER_ITEMS(&run->patterns, struct pattern);
          known != patterns_end(run); known = pattern_after(known))
         if (known->hash == hash)
-            return words;
+            return;
     *BUFFER_PUSH(&run->patterns, struct pattern) = (struct pattern){hash, count};
-    buffer_append(&run->patterns, offsets, bytes);
+    buffer_append(&run->patterns, offsets, count * sizeof *offsets);
     if (is_full(run))
         builder->unchecked_steps = 0;
-    return words;
 }
 
-/* The same addresses take the same form however they were given, which identity relies on. */
 void builder_listed_addresses(struct builder *builder, const uint64_t *addresses)
 {
-    unsigned count = count_bits(last_mask(builder));
-    uint64_t stride = count > 1 ? addresses[1] - addresses[0] : 0;
-    unsigned lane = 2;
-    while (lane < count && addresses[lane] - addresses[lane - 1] == stride)
-        lane++;
-    if (lane >= count && (int64_t)stride == (int32_t)stride) {
-        push_strided(builder, addresses[0], (int64_t)stride);
-        return;
-    }
-    int64_t offsets[WARP_LANES];
-    for (lane = 0; lane < count; lane++)
-        offsets[lane] = (int64_t)(addresses[lane] - addresses[0]);
-    push_patterned(builder, OPERAND_LISTED, addresses[0], offsets, count);
+    struct lane_layout layout;
+    layout.count = count_bits(last_mask(builder));
+    for (unsigned lane = 0; lane < layout.count; lane++)
+        layout.offsets[lane] = (int64_t)(addresses[lane] - addresses[0]);
+    layout_from_offsets(&layout);
+    push_addresses(builder, last_instruction(builder), last_stream(builder), addresses[0], &layout);
 }
 
 void builder_strided_addresses(struct builder *builder, uint64_t base, int64_t stride)
 {
-    uint32_t mask = last_mask(builder);
-    if (LIKELY(stride == (int32_t)stride)) {
-        push_strided(builder, base, mask & (mask - 1) ? stride : 0);
-        return;
-    }
-    uint64_t addresses[WARP_LANES];
-    for (unsigned lane = 0; lane < WARP_LANES; lane++)
-        addresses[lane] = base + lane * (uint64_t)stride;
-    builder_listed_addresses(builder, addresses);
+    struct lane_layout layout;
+    layout.count = count_bits(last_mask(builder));
+    layout_from_stride(&layout, stride);
+    push_addresses(builder, last_instruction(builder), last_stream(builder), base, &layout);
 }
 
 void builder_transfer(struct builder *builder, const struct bulk_transfer *transfer)
 {
-    int64_t *words = push_patterned(builder, OPERAND_TRANSFER, transfer->base, transfer->runs,
-                                    2 * (size_t)transfer->run_count);
+    size_t count = 2 * (size_t)transfer->run_count;
+    int64_t hash = hash_offsets(transfer->runs, count);
+    enum operand_stream stream = last_stream(builder);
+    int64_t *words = push_operand(builder, last_instruction(builder), stream, OPERAND_TRANSFER);
+    words[TRANSFER_BASE] = (int64_t)transfer->base;
+    words[TRANSFER_PATTERN] = hash;
     words[TRANSFER_MBARRIER] = (int64_t)transfer->mbarrier;
     words[TRANSFER_BYTES] = transfer->bytes;
     words[TRANSFER_MULTICAST] = transfer->multicast;
     words[TRANSFER_RUNS] = transfer->run_count;
+    builder_keep_pattern(builder, stream, hash, transfer->runs, count);
 }
 
 void builder_value(struct builder *builder, uint64_t value)
 {
-    *push_operand(builder, OPERAND_VALUE) = (int64_t)value;
+    *push_operand(builder, last_instruction(builder), last_stream(builder), OPERAND_VALUE) =
+        (int64_t)value;
 }

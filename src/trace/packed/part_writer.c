@@ -9,7 +9,7 @@ enum {
     LEAST_WARP_BYTES = 2 << 10,
     ALL_WARPS_BYTES = 2 << 20,
     CHUNK_BYTES = 64,
-    MAX_KNOWN_PIECES = 1 << 15,
+    MAX_KNOWN_PIECES = 6 << 10, /* so that their index stays in the CPU's cache */
 };
 
 struct known_piece {

@@ -1,113 +1,85 @@
-/* The address fields of a line: modes 0 to 2 for lanes, 3 and 4 for a TMA transfer. */
-#include "trace/text/fields.h"
+#include "trace/text/addresses.h"
 
-#include "trace/bounds.h"
+enum { MODE_LIST, MODE_STRIDE, MODE_DELTAS };
 
-enum { MODE_LIST, MODE_STRIDE, MODE_DELTAS, MODE_TRANSFER_LIST, MODE_TRANSFER_DELTAS };
+/* An immediate or two may follow the addresses. More than that is data, which seldom recurs. */
+enum { MOST_FREE_DIGITS = 8, MOST_RECURRING_TAIL = 24 };
 
-/* Half of the lines in some traces come here, so every scan is inlined. */
-__attribute__((flatten)) const char *emit_addresses(struct builder *builder, const char **text,
-                                                    uint32_t mask)
+/* The lengths of scattered deltas defeat the branch predictor, so the usual spelling has no branch
+ * on them. */
+static inline bool scan_delta(const char **text, uint64_t *delta)
 {
-    uint64_t mode = 0, step = 0, addresses[WARP_LANES];
-    if (!scan_decimal(text, MODE_DELTAS, &mode) || !scan_hex(text, UINT64_MAX, &addresses[0]))
-        return "expected an address mode of 0, 1 or 2 and an address after the width";
-    if (mode == MODE_STRIDE) {
-        if (!scan_signed(text, &step))
-            return "expected a stride after the base address";
-        builder_strided_addresses(builder, addresses[0], (int64_t)step);
-        return NULL;
-    }
     const char *next = *text;
-    unsigned count = count_bits(mask);
-    for (unsigned lane = 1; lane < count; lane++) {
-        if (mode == MODE_LIST ? !scan_hex(&next, UINT64_MAX, &step) : !scan_signed(&next, &step))
-            return "expected an address for each active lane";
-        addresses[lane] = mode == MODE_LIST ? step : addresses[lane - 1] + step;
-    }
-    *text = next;
-    builder_listed_addresses(builder, addresses);
-    return NULL;
-}
-
-static uint64_t count_numbers(const char *text)
-{
-    uint64_t count = 0, ignored = 0;
-    while (scan_signed(&text, &ignored))
-        count++;
-    return count;
-}
-
-/* The tracer takes the count and the list from different places, so the list may be the shorter.
- * Two immediates follow it. With under two addresses mode 4 has a base of 0, which is none. */
-static bool read_elements(const char *text, struct buffer *elements)
-{
-    uint64_t mode = 0, count = 0, address = 0, delta = 0;
-    if (!scan_decimal(&text, MODE_TRANSFER_DELTAS, &mode) || mode < MODE_TRANSFER_LIST ||
-        (mode == MODE_TRANSFER_DELTAS && !scan_hex(&text, UINT64_MAX, &address)) ||
-        !scan_decimal(&text, MAX_TRANSFER_ELEMENTS, &count))
-        return false;
-    if (mode == MODE_TRANSFER_LIST) {
-        for (; count && scan_words(&text, "0x"); count--)
-            if (!scan_hex(&text, UINT64_MAX, BUFFER_PUSH(elements, uint64_t)))
-                return false;
-        return true;
-    }
-    uint64_t numbers = count_numbers(text);
-    if (numbers < count)
-        count = max_of(numbers, 2) - 1;
-    for (; count && address; count--, address += delta) {
-        *BUFFER_PUSH(elements, uint64_t) = address;
-        scan_signed(&text, &delta);
-    }
+    uint64_t is_negative = next[1] == '-', size = 0;
+    const char *digits = next + 1 + is_negative;
+    unsigned count = take_decimal_word(digits, &size);
+    if (UNLIKELY(*next != ' ' || !count || digits[count] != ' '))
+        return scan_signed(text, delta);
+    *delta = (size ^ (0 - is_negative)) + is_negative;
+    *text = digits + count;
     return true;
 }
 
-static void merge_runs(const struct buffer *elements, uint64_t element_bytes, struct buffer *runs)
+static bool read_offsets(const char **text, uint64_t mode, uint64_t base,
+                         struct lane_layout *layout)
 {
-    const uint64_t *addresses = BUFFER_ITEMS(elements, uint64_t);
-    uint64_t *run = NULL;
-    for (size_t i = 0; i < BUFFER_COUNT(elements, uint64_t); i++) {
-        uint64_t offset = addresses[i] - addresses[0];
-        if (run && offset - run[0] <= run[1]) {
-            run[1] = max_of(run[1], offset - run[0] + element_bytes);
-        } else {
-            run = buffer_extend(runs, 2 * sizeof *run);
-            run[0] = offset;
-            run[1] = element_bytes;
-        }
+    const char *next = *text;
+    uint64_t offset = 0, number = 0;
+    layout->offsets[0] = 0;
+    for (unsigned lane = 1; lane < layout->count; lane++) {
+        if (mode == MODE_LIST ? !scan_hex(&next, UINT64_MAX, &number) : !scan_delta(&next, &number))
+            return false;
+        offset = mode == MODE_LIST ? number - base : offset + number;
+        layout->offsets[lane] = (int64_t)offset;
     }
+    *text = next;
+    layout_from_offsets(layout);
+    return true;
 }
 
-const char *emit_transfer(struct builder *builder, const struct line_fields *fields)
+/* The base's digits end at `base_end`, and the last field at `end`. */
+static void remember(struct address_fields *fields, const char *text, const char *base_end,
+                     const char *end, const char *line_end)
 {
-    const char *text = fields->operands;
-    uint64_t mbarrier = 0, is_multicast = 0, targets = 0, bytes = 0, outside_bytes = 0;
-    struct buffer elements = {0}, runs = {0};
-    bool ok = scan_hex(&text, UINT64_MAX, &mbarrier) && scan_decimal(&text, 1, &is_multicast) &&
-              (!is_multicast || scan_hex(&text, UINT16_MAX, &targets)) &&
-              scan_decimal(&text, MAX_TRANSFER_BYTES, &bytes) &&
-              scan_decimal(&text, MAX_TRANSFER_BYTES, &outside_bytes) &&
-              read_elements(text, &elements);
-    size_t count = BUFFER_COUNT(&elements, uint64_t);
-    uint64_t element_bytes = fields->width ? fields->width : max_of(bytes / max_of(count, 1), 1);
-    ok = ok && count * element_bytes <= MAX_TRANSFER_BYTES;
-    if (ok) {
-        merge_runs(&elements, element_bytes, &runs);
-        /* This is the whole box whether or not the byte count took in what lies out of bounds. */
-        if (outside_bytes)
-            bytes = max_of(bytes, count * element_bytes + outside_bytes);
-        builder_transfer(builder, &(struct bulk_transfer){
-                                      .mbarrier = mbarrier,
-                                      .bytes = (uint32_t)bytes,
-                                      .multicast = (uint16_t)targets,
-                                      .run_count = (uint32_t)(BUFFER_COUNT(&runs, int64_t) / 2),
-                                      .base = count ? *BUFFER_ITEMS(&elements, uint64_t) : 0,
-                                      .runs = BUFFER_ITEMS(&runs, int64_t),
-                                  });
+    fields->ends_line = line_end - end <= MOST_RECURRING_TAIL;
+    size_t length = (size_t)((fields->ends_line ? line_end : end + 1) - text);
+    size_t free_end = (size_t)(base_end - text), free_at = free_end;
+    while (free_end - free_at < MOST_FREE_DIGITS && !is_blank(text[free_at - 1]) &&
+           (text[free_at - 1] | 0x20) != 'x')
+        free_at--;
+    if (length > sizeof fields->text || free_end > ADDRESS_HEAD_BYTES)
+        return;
+    fields->lanes = (uint8_t)fields->layout.count;
+    fields->length = (uint16_t)length;
+    fields->free_at = (uint8_t)free_at;
+    fields->free_digits = (uint8_t)(free_end - free_at);
+    memcpy(fields->text, text, max_of(length, ADDRESS_HEAD_BYTES));
+    for (size_t i = 0; i < ADDRESS_HEAD_BYTES; i++)
+        fields->fixed[i] = (char)-((uint8_t)i < (uint8_t)min_of(length, ADDRESS_HEAD_BYTES) &&
+                                   (uint8_t)(i - free_at) >= fields->free_digits);
+}
+
+__attribute__((flatten)) const char *
+read_addresses(struct address_fields *fields, const char **line, unsigned lanes, uint64_t *base)
+{
+    const char *text = *line;
+    uint64_t mode = 0, stride = 0;
+    if (!scan_decimal(&text, MODE_DELTAS, &mode) || !scan_hex(&text, UINT64_MAX, base))
+        return "expected an address mode of 0, 1 or 2 and an address after the width";
+    const char *base_end = text;
+    fields->layout.count = lanes;
+    if (mode == MODE_STRIDE) {
+        if (!scan_signed(&text, &stride))
+            return "expected a stride after the base address";
+        layout_from_stride(&fields->layout, (int64_t)stride);
+    } else if (!read_offsets(&text, mode, *base, &fields->layout)) {
+        return "expected an address for each active lane";
     }
-    buffer_free(&elements);
-    buffer_free(&runs);
-    return ok ? NULL
-              : "expected the fields of a TMA transfer of at most 262144 elements and 16 MiB";
+    const char *line_end = next_line(text);
+    fields->lanes = 0;
+    if (mode != MODE_LIST)
+        remember(fields, *line, base_end, text, line_end);
+    fields->high_digits = *base >> 4 * fields->free_digits;
+    *line = line_end;
+    return NULL;
 }

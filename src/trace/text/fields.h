@@ -24,6 +24,5 @@ const char *count_id_fields(const char *line, bool has_line_numbers, unsigned *c
 const char *read_fields(const struct kernel_file *file, struct program *program, const char *line,
                         struct line_fields *fields);
 
-/* These give the builder's last step its operand. */
-const char *emit_addresses(struct builder *builder, const char **text, uint32_t mask);
+/* Gives the builder's last step its operand. */
 const char *emit_transfer(struct builder *builder, const struct line_fields *fields);

@@ -1,18 +1,26 @@
 #include "trace/text/line_parser.h"
 
 #include "trace/bounds.h"
+#include "trace/text/addresses.h"
 #include "trace/text/fields.h"
 
 #include <stdlib.h>
 
-enum { BUCKETS = 1 << 12, MOST_KNOWN_LINES = 1 << 16, MOST_PROBES = 32 };
+enum {
+    BUCKETS = 1 << 12,
+    MOST_KNOWN_LINES = 1 << 16,
+    MOST_PROBES = 32,
+    MOST_ADDRESS_FIELDS = 1 << 12
+};
 
 /* A line as it was last seen. Its fixed part, with the mask left out, settles the instruction. */
 struct known_line {
-    char text[108];
+    char text[104];
     uint8_t length; /* what a prediction compares: the whole line, or else the fixed part */
     uint8_t fixed_length, mask_at;
-    bool is_whole;
+    bool is_whole, has_addresses;
+    uint8_t stream;
+    uint16_t addresses; /* its place among the parser's address fields, which lines may share */
     uint32_t instruction, mask;
     uint32_t successor, next_in_bucket; /* line 0 stands for none, and matches nothing */
 };
@@ -22,7 +30,8 @@ _Static_assert(sizeof(struct known_line) <= LINE_PADDING, "comparisons look past
 struct line_parser {
     const struct kernel_file *file;
     struct builder *builder;
-    struct buffer known;
+    struct buffer known, addresses;
+    uint32_t address_lines;
     uint32_t previous;
     bool knows_id_fields;
     unsigned id_fields;
@@ -41,7 +50,7 @@ static void forget_lines(struct line_parser *parser)
     parser->previous = 0;
     memset(parser->buckets, 0, sizeof parser->buckets);
     *BUFFER_PUSH(&parser->known, struct known_line) =
-        (struct known_line){.text = "\n\n", .length = 2};
+        (struct known_line){.text = "\n\n", .length = sizeof(text_vector)};
 }
 
 struct line_parser *line_parser_create(const struct conversion *conversion)
@@ -61,6 +70,7 @@ struct line_parser *line_parser_create(const struct conversion *conversion)
 void line_parser_free(struct line_parser *parser)
 {
     buffer_free(&parser->known);
+    buffer_free(&parser->addresses);
     free(parser);
 }
 
@@ -75,17 +85,25 @@ static inline void start_step(struct line_parser *parser, uint32_t instruction, 
 }
 
 /* For a line that matches as far as its fixed part. Moves to the next line, unless it is faulty. */
-static const char *finish_known(struct line_parser *parser, const struct known_line *known,
-                                const char **line)
+static inline const char *finish_known(struct line_parser *parser, const struct known_line *known,
+                                       const char **line)
 {
     const char *text = *line + known->fixed_length - 1;
     start_step(parser, known->instruction, known->mask);
-    if (known->mask && program_at(&parser->builder->program, known->instruction)->has_addresses) {
-        const char *problem = emit_addresses(parser->builder, &text, known->mask);
+    if (!known->mask || !known->has_addresses) {
+        *line = next_line(text);
+        return NULL;
+    }
+    struct address_fields *fields =
+        &BUFFER_ITEMS(&parser->addresses, struct address_fields)[known->addresses];
+    uint64_t base = 0;
+    if (!repeats_addresses(fields, &text, count_bits(known->mask), &base)) {
+        const char *problem = read_addresses(fields, &text, count_bits(known->mask), &base);
         if (problem)
             return problem;
     }
-    *line = next_line(text);
+    push_addresses(parser->builder, known->instruction, known->stream, base, &fields->layout);
+    *line = text;
     return NULL;
 }
 
@@ -104,29 +122,41 @@ static void follow(struct line_parser *parser, uint32_t number)
     parser->previous = number;
 }
 
+static inline bool adopt_mask(struct known_line *known, const char *line)
+{
+    uint64_t mask = 0;
+    if (take_hex_word(line + known->mask_at, &mask) != MASK_DIGITS)
+        return false;
+    memcpy(known->text + known->mask_at, line + known->mask_at, MASK_DIGITS);
+    known->mask = (uint32_t)mask;
+    return true;
+}
+
 /* Finds the line whatever its mask, and brings the mask up to date. */
 static struct known_line *look_up(struct line_parser *parser, const char *line)
 {
-    const char *mask_text = skip_fields(line, 1 + parser->file->has_line_numbers),
-               *rest = mask_text;
-    size_t mask_at = (size_t)(mask_text - line);
-    uint64_t mask = 0;
-    if (!scan_hex(&rest, UINT32_MAX, &mask) || rest != mask_text + MASK_DIGITS)
-        return NULL;
+    size_t mask_at = (size_t)(skip_fields(line, 1 + parser->file->has_line_numbers) - line);
+    size_t rest_at = mask_at + MASK_DIGITS;
     uint32_t number = *bucket_of(parser, line, mask_at);
     for (unsigned probe = 0; number && probe < MOST_PROBES; probe++) {
         struct known_line *known = known_line(parser, number);
-        size_t rest_at = mask_at + MASK_DIGITS;
         if (known->mask_at == mask_at && !memcmp(known->text, line, mask_at) &&
-            !memcmp(known->text + rest_at, rest, known->fixed_length - rest_at)) {
-            memcpy(known->text + mask_at, mask_text, MASK_DIGITS);
-            known->mask = (uint32_t)mask;
+            !memcmp(known->text + rest_at, line + rest_at, known->fixed_length - rest_at) &&
+            adopt_mask(known, line)) {
             follow(parser, number);
             return known;
         }
         number = known->next_in_bucket;
     }
     return NULL;
+}
+
+static uint16_t assign_address_fields(struct line_parser *parser)
+{
+    if (parser->address_lines < MOST_ADDRESS_FIELDS)
+        memset(BUFFER_PUSH(&parser->addresses, struct address_fields), 0,
+               offsetof(struct address_fields, layout));
+    return parser->address_lines++ % MOST_ADDRESS_FIELDS;
 }
 
 static void remember(struct line_parser *parser, const char *line, const struct line_fields *fields,
@@ -145,6 +175,10 @@ static void remember(struct line_parser *parser, const char *line, const struct 
     known.fixed_length = (uint8_t)fixed_length;
     known.mask_at = (uint8_t)mask_at;
     memcpy(known.text, line, known.length);
+    known.has_addresses = has_addresses;
+    known.stream = fields->instruction.stream;
+    if (has_addresses)
+        known.addresses = assign_address_fields(parser);
 
     if (BUFFER_COUNT(&parser->known, struct known_line) == MOST_KNOWN_LINES)
         forget_lines(parser);
@@ -155,11 +189,17 @@ static void remember(struct line_parser *parser, const char *line, const struct 
     follow(parser, *bucket);
 }
 
-static const char *emit_operands(struct builder *builder, const struct line_fields *fields)
+static const char *emit_operands(struct builder *builder, const struct line_fields *fields,
+                                 uint32_t instruction)
 {
     const char *text = fields->operands, *problem = NULL;
-    if (fields->instruction.has_addresses)
-        problem = emit_addresses(builder, &text, fields->mask);
+    if (fields->instruction.has_addresses) {
+        struct address_fields addresses = {0};
+        uint64_t base = 0;
+        if ((problem = read_addresses(&addresses, &text, count_bits(fields->mask), &base)))
+            return problem;
+        push_addresses(builder, instruction, fields->instruction.stream, base, &addresses.layout);
+    }
     if (fields->instruction.has_transfer)
         problem = emit_transfer(builder, fields);
     if (fields->instruction.has_value)
@@ -167,7 +207,8 @@ static const char *emit_operands(struct builder *builder, const struct line_fiel
     return problem;
 }
 
-static const char *parse_unpredicted(struct line_parser *parser, const char **line)
+__attribute__((noinline)) static const char *parse_unpredicted(struct line_parser *parser,
+                                                               const char **line)
 {
     const struct known_line *known = look_up(parser, *line);
     if (known)
@@ -180,20 +221,42 @@ static const char *parse_unpredicted(struct line_parser *parser, const char **li
     if (instruction >= MAX_STATIC_INSTRUCTIONS)
         return "the kernel has more than the limit of 1048576 different instructions";
     start_step(parser, instruction, fields.mask);
-    if (fields.mask && (problem = emit_operands(parser->builder, &fields)))
+    if (fields.mask && (problem = emit_operands(parser->builder, &fields, instruction)))
         return problem;
     remember(parser, *line, &fields, instruction);
     *line = next_line(*line);
     return NULL;
 }
 
+/* Three overlapping vectors cover most lines, with no branch on the length. No instruction's
+ * fixed part is shorter than one. */
+static inline bool starts_as(const char *line, const struct known_line *known)
+{
+    const size_t last = known->length - sizeof(text_vector), middle = last / 2;
+    const char *text = known->text;
+    return is_zero((vector_at(line) ^ vector_at(text)) |
+                   (vector_at(line + middle) ^ vector_at(text + middle)) |
+                   (vector_at(line + last) ^ vector_at(text + last))) &&
+           (LIKELY(known->length <= 3 * sizeof(text_vector)) || !memcmp(line, text, last));
+}
+
+/* Where lanes diverge, the line that was predicted mostly comes with another mask. */
+static inline bool starts_as_with_its_mask(const char *line, struct known_line *known)
+{
+    return known->mask_at && adopt_mask(known, line) && starts_as(line, known);
+}
+
 /* `*line` is not blank. */
 static inline const char *parse_line(struct line_parser *parser, const char **line)
 {
     uint32_t number = known_line(parser, parser->previous)->successor;
-    const struct known_line *known = known_line(parser, number);
-    if (UNLIKELY(memcmp(*line, known->text, known->length) != 0))
-        return parse_unpredicted(parser, line);
+    struct known_line *known = known_line(parser, number);
+    if (UNLIKELY(!starts_as(*line, known)) && !starts_as_with_its_mask(*line, known)) {
+        const char *copy = *line; /* so that the caller's stays in a register */
+        const char *problem = parse_unpredicted(parser, &copy);
+        *line = copy;
+        return problem;
+    }
     parser->previous = number;
     if (!known->is_whole)
         return finish_known(parser, known, line);
@@ -219,8 +282,8 @@ static const char *skip_ids(struct line_parser *parser, const char **line)
     return **line == '\n' ? "the line ends after its block and warp ids" : NULL;
 }
 
-const char *parse_lines(struct line_parser *parser, const char **text, const char *limit,
-                        uint64_t *count)
+__attribute__((flatten)) const char *parse_lines(struct line_parser *parser, const char **text,
+                                                 const char *limit, uint64_t *count)
 {
     const char *line = *text, *problem = NULL;
     uint64_t left = *count;

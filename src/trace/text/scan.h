@@ -10,7 +10,7 @@
 #include <strings.h>
 
 /* Scanners may look this far past a line's end, so whatever holds lines has as much to spare. */
-enum { LINE_PADDING = 128 };
+enum { LINE_PADDING = 256 };
 
 static inline bool is_blank(char character)
 {
@@ -88,6 +88,42 @@ static inline bool line_is(const char *line, const char *wanted)
     return scan_words(&line, wanted) && at_line_end(line);
 }
 
+static inline uint64_t word_at(const char *text)
+{
+    uint64_t word = 0;
+    memcpy(&word, text, sizeof word);
+    return le64toh(word);
+}
+
+/* Sixteen bytes of text, which the compiler keeps in a vector register. */
+typedef uint64_t text_vector __attribute__((vector_size(16)));
+
+static inline text_vector vector_at(const char *text)
+{
+    text_vector vector;
+    memcpy(&vector, text, sizeof vector);
+    return vector;
+}
+
+static inline bool is_zero(text_vector vector)
+{
+    return !(vector[0] | vector[1]);
+}
+
+/* Takes up to eight decimal digits at once, and returns how many there were. */
+static inline unsigned take_decimal_word(const char *text, uint64_t *value)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t word = word_at(text) ^ '0' * ones;
+    uint64_t others = ((word + (0x80 - 10) * ones) | word) & 0x80 * ones;
+    unsigned count = others ? lowest_bit(others) / 8 : 8;
+    word = count ? word << (64 - 8 * count) : 0;
+    word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+    word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+    *value = word * (UINT64_C(10000) << 32 | 1) >> 32;
+    return count;
+}
+
 /* Stops at the first character that is no digit. */
 static inline bool scan_digits(const char **text, uint64_t *value)
 {
@@ -107,9 +143,7 @@ static inline bool scan_digits(const char **text, uint64_t *value)
 static inline unsigned take_hex_word(const char *text, uint64_t *value)
 {
     const uint64_t ones = UINT64_MAX / 0xff, tops = 0x80 * ones;
-    uint64_t word = 0;
-    memcpy(&word, text, sizeof word);
-    word = le64toh(word);
+    uint64_t word = word_at(text);
     /* Adding 0x80 - c to a byte sets its top bit if it is c or more. */
     uint64_t ascii = word & ~tops, lower = ascii | 0x20 * ones;
     uint64_t digits = (ascii + (0x80 - '0') * ones) & ~(ascii + (0x7f - '9') * ones);

@@ -4,7 +4,9 @@
 #include "base/numbers.h"
 #include "trace/file.h"
 
+#include <endian.h>
 #include <inttypes.h>
+#include <isa-l/crc64.h>
 #include <lzma.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +21,7 @@ struct xz_reader {
     lzma_index *index;
     lzma_index_iter place;
     lzma_block block; /* the decoder keeps a pointer to it */
+    uint64_t crc;     /* of the block's text so far */
     bool in_block, at_end;
     uint8_t input[INPUT_BYTES];
 };
@@ -128,6 +131,9 @@ static bool start_block(struct xz_reader *reader, struct error *error)
     reader->stream.next_in += block->header_size;
     reader->stream.avail_in -= block->header_size;
     block->uncompressed_size = reader->place.block.uncompressed_size;
+    /* ISA-L computes xz's usual check several times faster than liblzma. */
+    block->ignore_check = block->check == LZMA_CHECK_CRC64;
+    reader->crc = 0;
     bool fits = lzma_raw_decoder_memusage(filters) <= DECODER_MEMORY_BYTES;
     reader->in_block =
         fits && lzma_block_compressed_size(block, reader->place.block.unpadded_size) == LZMA_OK &&
@@ -140,6 +146,12 @@ static bool start_block(struct xz_reader *reader, struct error *error)
     return reader->in_block || damaged(reader, offset, error);
 }
 
+static bool passes_check(const struct xz_reader *reader)
+{
+    uint64_t crc = htole64(reader->crc);
+    return !reader->block.ignore_check || !memcmp(&crc, reader->block.raw_check, sizeof crc);
+}
+
 bool xz_read(struct xz_reader *reader, char *out, size_t room, size_t *count, struct error *error)
 {
     for (*count = 0; !*count && !reader->at_end;) {
@@ -149,7 +161,9 @@ bool xz_read(struct xz_reader *reader, char *out, size_t room, size_t *count, st
         reader->stream.avail_out = room;
         lzma_ret status = lzma_code(&reader->stream, LZMA_RUN);
         *count = room - reader->stream.avail_out;
-        if (status == LZMA_STREAM_END) {
+        if (reader->block.ignore_check)
+            reader->crc = crc64_ecma_refl(reader->crc, (const uint8_t *)out, *count);
+        if (status == LZMA_STREAM_END && passes_check(reader)) {
             reader->in_block = false;
             reader->at_end = lzma_index_iter_next(&reader->place, LZMA_INDEX_ITER_NONEMPTY_BLOCK);
         } else if (status != LZMA_OK) {
