@@ -109,13 +109,29 @@ static bool run_again(struct trial *trial, bool is_alone, struct checkpoint_opti
     return ok;
 }
 
+/* These need more room than the other workloads. */
+static char *with_block_clusters(struct dice *dice, struct settings *settings)
+{
+    static const char *const room[] = {"sm.count=5", "sm.threads=2048", "sm.blocks=2",
+                                       "shared.carveouts=none"};
+    static const char *const workloads[] = {
+        "hopper_gemm:m=130,n=20,k=150,stages=2", "cluster:op=load,clusters=3,rounds=2,block=64",
+        "cluster:op=store,clusters=4,size=3,rounds=2,block=64",
+        "cluster:op=async,clusters=3,rounds=3,block=64,kernels=2,streams=2"};
+    struct error error;
+    for (size_t i = 0; i < COUNT_OF(room); i++)
+        assert_true(settings_assign(settings, room[i], &error));
+    return format_text("gen:%s+reduction:bytes=8KiB,first_stream=7", ONE_OF(dice, workloads));
+}
+
 static void try_seed(struct comm *comm, uint64_t seed)
 {
     struct trial trial = {.comm = comm, .dice = dice_of(seed)};
     if (is_first(&trial))
         print_message("seed %" PRIu64 "\n", seed);
     struct settings *settings = random_gpu(&trial.dice);
-    char *trace = random_workload(&trial.dice, is_first(&trial));
+    char *trace = seed % 4 == 3 ? with_block_clusters(&trial.dice, settings)
+                                : random_workload(&trial.dice, is_first(&trial));
     trial.request = (struct run_request){.trace_name = trace, .settings = settings};
     run_first_alone(&trial);
 
