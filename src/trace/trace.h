@@ -40,8 +40,7 @@ struct trace_program {
 
 /* Kernels outside the selection are never converted, and are left out of the commands. */
 struct trace_options {
-    const char *scratch_folder; /* where ranks spill converted text; all of them must see it.
-                                   NULL for $TMPDIR or /tmp */
+    const char *scratch_folder; /* where ranks spill converted text; NULL for $TMPDIR or /tmp */
     const char *kernel_ranges;  /* "3", "2-5,9" or "4-", by header id; NULL for all */
     const char *kernel_pattern; /* a shell pattern on the name; NULL for all */
     bool keep_earlier;          /* keep kernels before a selected one, to warm the caches */

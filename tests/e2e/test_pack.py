@@ -5,7 +5,7 @@ import os
 import random
 import subprocess
 
-from support import WarploomTest, command
+from support import WarploomTest, command, launcher
 
 HEADER = """-kernel name = sample
 -kernel id = {id}
@@ -84,6 +84,24 @@ class PackTest(WarploomTest):
                                  "scratch", ranks=ranks)["digest"] for ranks in (None, 3)}
         self.assertEqual(len(digests), 1)
         self.assertEqual(os.listdir(self.folder / "scratch"), [])
+
+    def test_ranks_need_not_share_the_scratch_folder(self):
+        workload = "gen:gather:accesses=2Mi"
+        expected = self.pack(workload)
+        for host in "ab":
+            (self.folder / host / "scratch").mkdir(parents=True)
+        (self.folder / "c").mkdir()
+
+        def on_hosts(hosts, status):
+            words = []
+            for host in hosts:
+                words += [":", "-np", "1", "-wdir", str(self.folder / host),
+                          *command("pack", workload, "--scratch", "scratch", "-o", "out.wlt")]
+            return self.execute([*launcher(1), *words[3:]], status=status)
+
+        self.assertEqual(on_hosts("aba", 0).stdout, expected)
+        self.assertEqual(self.pack("a/out.wlt"), expected)
+        self.assertIn("cannot keep the converted trace in scratch", on_hosts("ac", 2).stderr)
 
     def test_it_is_no_larger_than_xz(self):
         for blocks, rounds in [(1, 1), (100, 20), (2, 2000)]:

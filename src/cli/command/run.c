@@ -115,7 +115,7 @@ static const struct argp_option OPTIONS[] = {
      "Balance by the host time recorded in an earlier results file", 0},
     {"window", OPTION_WINDOW, "CYCLES", 0, "Exchange more often than the latencies need", 0},
     {"scratch", OPTION_SCRATCH, "FOLDER", 0,
-     "Where converted text spills; all ranks must see it (default: beside the results file)", 0},
+     "Where converted text spills (default: beside the results file)", 0},
     {0},
 };
 

@@ -35,6 +35,7 @@ struct store {
     int file;
     int failure; /* the errno that made the scratch file unusable */
     bool lost_data;
+    bool has_shared_file, all_have_shared_file; /* the one that rank 0 made */
     int zstd_level;
     uint32_t volume_count, own;
     struct volume *volumes;
@@ -53,26 +54,39 @@ static struct store *new_store(const char *name, uint32_t volume_count)
     return store;
 }
 
-/* The name goes as soon as every rank has the file open, so no kill can leave data behind. */
-static void open_scratch(struct store *store, struct comm *comm)
+/* Returns the file's path with its zero byte. The caller removes the name as soon as the file is
+ * open wherever it is needed, so that no kill can leave data behind. */
+static struct buffer create_scratch(struct store *store)
 {
-    char *pattern = format_text("%s/.warploom-scratch-XXXXXX", store->name);
-    if (store->own == 0 && (store->file = mkostemp(pattern, O_CLOEXEC)) < 0)
+    static const char name[] = "/.warploom-scratch-XXXXXX";
+    struct buffer path = {0};
+    buffer_append(&path, store->name, strlen(store->name));
+    buffer_append(&path, name, sizeof name);
+    if ((store->file = mkostemp((char *)path.data, O_CLOEXEC)) < 0)
         store->failure = errno;
-    if (comm) {
-        struct buffer path = {0};
-        buffer_append(&path, pattern, strlen(pattern) + 1);
-        comm_broadcast(comm, 0, &path);
-        if (store->own != 0 && (store->file = open((char *)path.data, O_RDWR | O_CLOEXEC)) < 0)
-            store->failure = errno;
-        struct error verdict = {.status = STATUS_BAD_INPUT};
-        if (!comm_agree(comm, !store->failure, 0, &verdict) && !store->failure)
-            store->failure = ENOENT;
-        buffer_free(&path);
-    }
-    if (store->own == 0 && store->file >= 0)
-        unlink(pattern);
-    free(pattern);
+    return path;
+}
+
+static void open_own_scratch(struct store *store)
+{
+    struct buffer path = create_scratch(store);
+    if (store->file >= 0)
+        unlink((char *)path.data);
+    buffer_free(&path);
+}
+
+static void open_shared_scratch(struct store *store, struct comm *comm)
+{
+    struct buffer path = store->own == 0 ? create_scratch(store) : (struct buffer){0};
+    comm_broadcast(comm, 0, &path);
+    if (store->own != 0)
+        store->file = open((char *)path.data, O_RDWR | O_CLOEXEC);
+    store->has_shared_file = store->file >= 0;
+    struct error verdict = {.status = STATUS_BAD_INPUT};
+    store->all_have_shared_file = comm_agree(comm, store->has_shared_file, 0, &verdict);
+    if (store->own == 0 && store->has_shared_file)
+        unlink((char *)path.data);
+    buffer_free(&path);
 }
 
 struct store *store_create(const char *folder, int zstd_level, struct comm *comm)
@@ -81,7 +95,7 @@ struct store *store_create(const char *folder, int zstd_level, struct comm *comm
     store->zstd_level = zstd_level;
     if (store->volume_count > 1) {
         store->own = comm_rank(comm);
-        open_scratch(store, comm);
+        open_shared_scratch(store, comm);
     }
     return store;
 }
@@ -128,15 +142,20 @@ static bool transfer(const struct store *store, uint32_t volume, uint64_t offset
     return true;
 }
 
+static void write_scratch(struct store *store, uint32_t volume, uint64_t offset,
+                          const struct buffer *bytes)
+{
+    if (store->file < 0 && !store->failure)
+        open_own_scratch(store);
+    if (!store->failure && !transfer(store, volume, offset, bytes->data, bytes->size, true))
+        store->failure = errno;
+    store->lost_data = store->failure != 0;
+}
+
 static void spill(struct store *store)
 {
     struct volume *volume = &store->volumes[store->own];
-    if (store->file < 0 && !store->failure)
-        open_scratch(store, NULL);
-    if (!store->failure &&
-        !transfer(store, store->own, volume->spilled, volume->tail.data, volume->tail.size, true))
-        store->failure = errno;
-    store->lost_data = store->failure != 0;
+    write_scratch(store, store->own, volume->spilled, &volume->tail);
     volume->spilled += volume->tail.size;
     volume->tail.size = 0;
 }
@@ -186,24 +205,49 @@ uint64_t store_size(const struct store *store)
 
 bool store_is_sound(const struct store *store, struct error *error)
 {
-    return !store->lost_data ||
-           bad_input(error, "cannot keep the converted trace in %s: %s%s", store->name,
-                     strerror(store->failure),
-                     store->volume_count > 1 ? " (every rank must see the scratch folder)" : "");
+    return !store->lost_data || bad_input(error, "cannot keep the converted trace in %s: %s",
+                                          store->name, strerror(store->failure));
+}
+
+static void lose_data(struct store *store)
+{
+    store->failure = errno ? errno : EIO;
+    store->lost_data = true;
+}
+
+/* A rank with a scratch file of its own gets a copy of what each other rank spilled. Rank 0 takes
+ * it too, for those that share its file. */
+static void copy_spilled(struct store *store, uint32_t volume, struct comm *comm)
+{
+    struct buffer *piece = &store->frame;
+    for (uint64_t offset = 0;; offset += piece->size) {
+        piece->size = 0;
+        if (volume == store->own && !store->lost_data) {
+            size_t size = min_of(store->volumes[volume].spilled - offset, MEMORY_BYTES);
+            if (size && !transfer(store, volume, offset, buffer_extend(piece, size), size, false))
+                lose_data(store);
+        }
+        comm_broadcast(comm, volume, piece);
+        if (!piece->size)
+            return;
+        if (volume != store->own && (store->own == 0 || !store->has_shared_file))
+            write_scratch(store, volume, offset, piece);
+    }
 }
 
 /* Closing any descriptor makes NFS write back. */
 static void flush_to_server(struct store *store)
 {
-    if (store->volumes[store->own].spilled && !store->lost_data &&
-        close(fcntl(store->file, F_DUPFD_CLOEXEC, 0)) != 0) {
-        store->failure = errno;
-        store->lost_data = true;
-    }
+    if (store->has_shared_file && !store->lost_data &&
+        close(fcntl(store->file, F_DUPFD_CLOEXEC, 0)) != 0)
+        lose_data(store);
 }
 
 bool store_share(struct store *store, struct comm *comm, struct error *error)
 {
+    if (store->volume_count > 1 && !store->all_have_shared_file)
+        for (uint32_t volume = 0; volume < store->volume_count; volume++)
+            copy_spilled(store, volume, comm);
     flush_to_server(store);
     if (!comm_agree(comm, store_is_sound(store, error), 0, error))
         return false;
