@@ -30,6 +30,7 @@ static void archive_common(struct simulation *simulation, struct archive *archiv
     ARCHIVE(archive, simulation->last_window_end);
     ARCHIVE(archive, gpu->last_kernel_end);
     archive_buffer(archive, &simulation->unknown_opcodes.counts);
+    ARCHIVE(archive, simulation->unresolved_waits);
     archive_buffer(archive, &gpu->ended_launches);
     dispatcher_archive(&gpu->dispatcher, archive);
     struct buffer slots = gpu_open_launches(gpu);

@@ -28,6 +28,9 @@ static bool write_kernel(struct simulation *simulation, uint16_t slot, struct er
     const struct kernel_record *record = simulation->gpu->tally.records[slot];
     gpu_complete_record(simulation->gpu, slot);
     unknown_opcodes_add(&simulation->unknown_opcodes, record);
+    for (size_t sm = 0; sm < simulation->gpu->config->sm_count; sm++)
+        simulation->unresolved_waits +=
+            record->sheets[SHEET_SM][sm * SM_COLUMNS + SM_MBARRIER_UNRESOLVED];
     if (simulation->request->on_kernel)
         simulation->request->on_kernel(simulation->request->context, record);
     return results_add_kernel(simulation->writer, record, error);

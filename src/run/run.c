@@ -148,6 +148,19 @@ static bool simulate(struct simulation *simulation, struct error *error)
     return ok;
 }
 
+static char *warning_of(const struct simulation *simulation)
+{
+    char *opcodes = unknown_opcodes_warning(&simulation->unknown_opcodes);
+    if (!simulation->unresolved_waits)
+        return opcodes;
+    char *warning =
+        format_text("%s%swaits at mbarriers passed unsatisfied (%" PRIu64
+                    "), so times are in doubt: trace with register values and marked spin loops",
+                    opcodes ? opcodes : "", opcodes ? "; " : "", simulation->unresolved_waits);
+    free(opcodes);
+    return warning;
+}
+
 static void release(struct simulation *simulation)
 {
     gpu_free(simulation->gpu);
@@ -177,7 +190,7 @@ bool run_simulation(const struct run_request *request, struct comm *comm, struct
         map_units(&simulation, error) && check_outputs(&simulation, error) &&
         open_trace(&simulation, error) && simulate(&simulation, error);
     *result = (struct run_result){
-        .warning = ok ? unknown_opcodes_warning(&simulation.unknown_opcodes) : NULL,
+        .warning = ok ? warning_of(&simulation) : NULL,
         .limit = simulation.limit,
     };
     release(&simulation);

@@ -37,7 +37,7 @@ struct run_request {
 
 /* Only rank 0's is filled in. */
 struct run_result {
-    char *warning;     /* about unknown opcodes, or NULL. The caller frees it */
+    char *warning;     /* about what was not timed truly, or NULL. The caller frees it */
     const char *limit; /* the key of the limit that ended the run, or NULL */
 };
 

@@ -25,6 +25,7 @@ struct simulation {
     uint64_t last_window_end;
     const char *limit;
     struct unknown_opcodes unknown_opcodes;
+    uint64_t unresolved_waits; /* at mbarriers, in the kernels already collected */
 
     /* About the host. */
     struct progress progress;

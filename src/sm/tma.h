@@ -20,6 +20,6 @@ void tma_archive(struct tma *tma, struct archive *archive);
 
 /* It leaves the warp held or at its next instruction. */
 void tma_issue(struct sm *sm, unsigned warp, const struct trace_instruction *instruction,
-               const struct bulk_transfer *transfer);
+               const struct bulk_transfer *traced);
 /* Does what is due at the SM's current cycle. Returns when it next has work. */
 uint64_t tma_run(struct sm *sm);

@@ -1,5 +1,6 @@
 """Hopper's kernels from the command line: on several ranks, and on GPUs that are not Hopper."""
 
+import re
 import unittest
 
 from support import WarploomTest
@@ -41,6 +42,15 @@ class HopperTest(WarploomTest):
         self.assertEqual(kernel["tma.write_sectors"], m * n * 2 // 32)
         self.assertEqual(kernel["tensor.flops"], 2 * m * n * k)
         self.assertEqual(kernel["mbarrier.unresolved"], 0)
+
+    def test_a_trace_without_register_values_runs_with_a_warning(self):
+        self.warploom("gen", "hopper_gemm", "m=128", "n=128", "k=64", "cluster=1", "-o", "trace")
+        self.assertNotIn("warning", self.warploom("run", "trace", *SMALL_H100).stderr)
+        file = self.folder / "trace" / "kernel-1.traceg"
+        text = re.sub(r" (No)?Val\b.*", "", file.read_text())
+        file.write_text(text.replace("tracer version = 6", "tracer version = 5"))
+        self.assertIn(f"waits at mbarriers passed unsatisfied ({text.count('TRYWAIT')})",
+                      self.warploom("run", "trace", *SMALL_H100).stderr)
 
     def test_other_gpus_do_the_same_work(self):
         (self.folder / "gpgpusim.config").write_text(

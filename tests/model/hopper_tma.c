@@ -133,6 +133,22 @@ CASE(a_prefetch_fills_the_l2_and_brings_no_data_back)
     assert_int_equal(totals.sm[SM_REPLY_FLITS_RECEIVED], 1);
 }
 
+CASE(the_transfers_of_a_skipped_kernel_warm_the_l2)
+{
+#define LOAD_LINES                                                                                 \
+    {                                                                                              \
+        .code = {BULK("UTMALDG.2D", BARRIER " " FOUR_LINES)}, .cluster = 1                         \
+    }
+    struct settings *settings = plain_settings(PLAIN_HOPPER);
+    struct results *results = run_alone(
+        (struct run_request){.trace_name = KERNELS(LOAD_LINES, LOAD_LINES),
+                             .trace_options = {.kernel_ranges = "2", .keep_earlier = true},
+                             .settings = settings});
+    assert_int_equal(results->kernels->totals.l2[L2_READ_HITS], 4);
+    results_free(results);
+    settings_free(settings);
+}
+
 #define BARRIER_OF_1 "0x1000400"
 #define RANK_1_AWAITS(bytes)                                                                       \
     INIT(BARRIER_OF_1, COUNT_1) ARRIVE_AND_EXPECT(BARRIER_OF_1, bytes) WAIT(BARRIER_OF_1, EVEN)
