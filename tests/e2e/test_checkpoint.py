@@ -178,9 +178,6 @@ class CheckpointTest(WarploomTest):
                 if kill % 2:
                     self.wait_for(job, self.is_saving)
                 os.kill(dice.choice(sorted(ranks)), signal.SIGKILL)
-                killed = time.monotonic()
                 self.assertNotEqual(job.wait(PROMPTLY), 0)
-                print(f"ended after {time.monotonic() - killed:.2f} s, in a save: "
-                      f"{self.is_saving()}, saved cycle {self.saved_cycle()}")
                 self.assert_incomplete()
                 self.assert_resumes(ranks=(None, 3)[kill % 3 == 1])
