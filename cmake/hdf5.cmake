@@ -21,6 +21,8 @@ endif()
 
 add_library(warploom_hdf5 INTERFACE)
 target_include_directories(warploom_hdf5 SYSTEM INTERFACE ${HDF5_INCLUDE_DIRS})
+# Later releases give some functions other arguments under the same name.
+target_compile_definitions(warploom_hdf5 INTERFACE H5_USE_110_API)
 target_link_libraries(warploom_hdf5 INTERFACE ${hdf5_libraries})
 if(HDF5_IS_PARALLEL)
   target_link_libraries(warploom_hdf5 INTERFACE MPI::MPI_C)
