@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -30,13 +31,13 @@ static bool hash_executable(uint64_t *hash, struct error *error)
     int file = file_open(path, &size, error);
     if (file < 0)
         return false;
-    void *bytes = reallocate(NULL, size, 1);
-    bool ok = file_read(file, 0, bytes, size) || file_read_error(error, path, 0);
-    if (ok)
-        *hash = XXH3_64bits(bytes, size);
-    free(bytes);
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
-    return ok;
+    if (bytes == MAP_FAILED)
+        return fault(error, "cannot read %s: %m", path);
+    *hash = XXH3_64bits(bytes, size);
+    munmap(bytes, size);
+    return true;
 }
 
 /* On every rank, which also shows that each can write there. */

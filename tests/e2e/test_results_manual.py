@@ -35,6 +35,11 @@ class ManualTest(WarploomTest):
         for word in "dram.share_of_peak", "network_back", "stall.memory", "miss":
             self.assertIn(word, printed)
 
+    def test_the_example_of_a_sweep_runs(self):
+        self.shell(f"ln -s '{ROOT}/traces' .\n" + "".join(blocks("sweeps.md", "sh")))
+        printed = self.execute([sys.executable, "-c", *blocks("sweeps.md", "python")]).stdout
+        self.assertRegex(printed, r"\n12 +1\.0+ +1\.0+\n24 ")
+
     def test_worked_examples_print_what_they_show(self):
         scripts, outputs = blocks("questions.md", "sh"), blocks("questions.md", "text")
         self.assertEqual((len(scripts), len(outputs)), (5, 5))
