@@ -13,26 +13,26 @@ PRESETS = {"SM7_QV100": "qv100", "SM75_RTX2060": "rtx2060", "SM86_RTX3070": "rtx
 # Sized for Accel-Sim to take 3 to 15 s. It cannot run Hopper's kinds, which name a preset.
 GENERATED = [
     ("SM7_QV100", "gemm:m=512,n=512,k=64"),
-    ("SM7_QV100", "stream:op=triad,bytes=2MiB"),
+    ("SM7_QV100", "stream:op=triad,bytes=1536KiB"),
     ("SM7_QV100", "reuse:footprint=1MiB,passes=8"),
     ("SM7_QV100", "chase:footprint=1MiB,steps=384"),
-    ("SM7_QV100", "gather:accesses=192Ki"),
-    ("SM7_QV100", "banks:accesses=192Ki,ways=8,blocks=80"),
+    ("SM7_QV100", "gather:accesses=64Ki"),
+    ("SM7_QV100", "banks:accesses=128Ki,ways=8,blocks=80"),
     ("SM7_QV100", "atomics:threads=128Ki,addresses=4096,items=8"),
     ("SM7_QV100", "alu:blocks=160,block=256,count=512,chains=4"),
-    ("SM7_QV100", "stencil:nx=1024,ny=512"),
+    ("SM7_QV100", "stencil:nx=1024,ny=384"),
     ("SM86_RTX3070", "tensor_gemm:m=512,n=768,k=256"),
     ("h100", "hopper_gemm:m=2048,n=2048,k=1024"),
 ]
 # Other kinds, sizes and GPUs. They show whether tuning carries over, so never profile them.
 HELD_OUT = [
-    ("SM7_QV100", "reduction:bytes=6MiB"),
-    ("SM7_QV100", "gemv:n=2048,k=2048"),
+    ("SM7_QV100", "reduction:bytes=4MiB"),
+    ("SM7_QV100", "gemv:n=1024,k=2048"),
     ("SM86_RTX3070", "attention:sequence=512,heads=4"),
-    ("SM75_RTX2060", "stream:op=copy,bytes=4MiB,width=16"),
+    ("SM75_RTX2060", "stream:op=copy,bytes=3MiB,width=16"),
     ("SM86_RTX3070", "gemm:m=256,n=384,k=128,tile=32"),
     ("SM75_RTX2060", "stencil:nx=512,ny=512,radius=3"),
-    ("SM86_RTX3070", "reuse:footprint=2MiB,passes=2,order=random,op=update"),
+    ("SM86_RTX3070", "reuse:footprint=1536KiB,passes=2,order=random,op=update"),
     ("h100", "cluster:clusters=64,rounds=32"),
 ]
 
