@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import agreement
+import hardware
 import limits
 import ranks
 import speed
@@ -17,7 +18,8 @@ from simulators import AccelSim, Warploom
 
 ROOT = Path(__file__).resolve().parents[2]
 DEFAULT_DATA = ROOT.parent / "shared"
-BENCHMARKS = {"speed": speed, "ranks": ranks, "limits": limits, "agreement": agreement}
+BENCHMARKS = {"speed": speed, "ranks": ranks, "limits": limits, "agreement": agreement,
+              "hardware": hardware}
 
 
 def parse_arguments() -> argparse.Namespace:
