@@ -40,14 +40,14 @@ void errand_to_dram(struct slice *slice, struct errand task, uint64_t channel_ad
     counters[task.is_write ? L2_WRITTEN_BACK_SECTORS : L2_FETCHED_SECTORS] += sectors;
 }
 
-void slice_send_far(struct slice *slice, struct packet *packet, unsigned data_sectors, uint64_t now,
+void slice_send_far(struct slice *slice, struct packet *packet, bool has_data, uint64_t now,
                     uint64_t delay)
 {
     uint64_t ready = edge_after(slice->spec->to_noc, now + delay);
     packet->source = (uint16_t)(slice->network->spec.cluster_count + slice->index);
     TALLY_ROW(slice->tally, packet->launch, L2, slice->index)
     [L2_REMOTE_BYTES] +=
-        network_send_far(slice->network, &slice->state.lane, packet, data_sectors, ready);
+        network_send_far(slice->network, &slice->state.lane, packet, has_data, ready);
     slice_limit_backlog(slice, now, slice->state.lane.busy_until - ready);
 }
 
@@ -62,7 +62,7 @@ void errand_to_far_slice(struct slice *slice, struct errand task, uint32_t home,
     packet.destination = (uint16_t)(slice->network->spec.cluster_count + home);
     TALLY_ROW(slice->tally, cause->launch, L2, slice->index)
     [L2_REMOTE_SECTORS_SENT] += count_bits(task.sectors);
-    slice_send_far(slice, &packet, request_data_sectors(packet.kind, packet.sectors), now, 0);
+    slice_send_far(slice, &packet, request_has_data(packet.kind), now, 0);
 }
 
 static void end_errand(struct slice *slice, uint32_t token, struct finished_errand *finished)

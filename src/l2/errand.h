@@ -52,5 +52,5 @@ static inline void slice_limit_backlog(struct slice *slice, uint64_t now, uint64
 }
 
 /* Sends a request or reply to a slice in another part. */
-void slice_send_far(struct slice *slice, struct packet *packet, unsigned data_sectors, uint64_t now,
+void slice_send_far(struct slice *slice, struct packet *packet, bool has_data, uint64_t now,
                     uint64_t delay);

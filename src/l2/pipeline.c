@@ -27,8 +27,7 @@ static void reply(struct slice *slice, const struct held_request *request, uint6
 {
     const struct slice_spec *spec = slice->spec;
     struct packet packet = request->packet;
-    unsigned data_sectors =
-        packet.token & PREFETCH_TOKEN ? 0 : reply_data_sectors(packet.kind, packet.sectors);
+    bool has_data = reply_has_data(packet.kind) && !(packet.token & PREFETCH_TOKEN);
     packet.kind = PACKET_REPLY;
     packet.destination = packet.source;
     packet.times = (struct reply_times){
@@ -39,12 +38,12 @@ static void reply(struct slice *slice, const struct held_request *request, uint6
         .dram_cycles = dram_cycles,
     };
     if (UNLIKELY(!is_from_sm(slice, &packet))) {
-        slice_send_far(slice, &packet, data_sectors, now, spec->latency);
+        slice_send_far(slice, &packet, has_data, now, spec->latency);
         return;
     }
     uint64_t ready = edge_after(spec->to_noc, now + spec->latency);
     packet.source = (uint16_t)(slice->network->spec.cluster_count + slice->index);
-    network_send(slice->network, &slice->state.port, &packet, data_sectors, ready);
+    network_send(slice->network, &slice->state.port, &packet, has_data, ready);
     slice_limit_backlog(slice, now, slice->state.port.sending_until - ready);
     uint64_t *counters = TALLY_ROW(slice->tally, packet.launch, L2, slice->index);
     counters[L2_REPLIES_SENT]++;

@@ -10,8 +10,10 @@
 struct network_spec {
     uint32_t cluster_count, port_count;
     uint64_t latency, link_latency, peer_latency; /* network cycles */
-    uint16_t flits[MAX_LINE_SECTORS + 1];         /* of a packet with that many sectors of data */
+    uint16_t flits[2][MAX_LINE_SECTORS + 1];      /* by whether it has data, and by its sectors */
     uint32_t header_bytes;
+    uint32_t blocking;         /* percent */
+    uint32_t most_blocking[2]; /* of requests and replies, as in a packet */
     uint64_t link_bytes_per_cycle, slices_per_link;
 };
 
@@ -31,9 +33,11 @@ struct network {
     struct inbox_sorter sorter;
 };
 
-/* When each direction of a port is next free, in network cycles. */
+/* Times are network cycles. */
 struct port {
     uint64_t sending_until, receiving_until;
+    uint32_t busy, idle; /* the sending side's recent cycles, decaying */
+    uint32_t blocked;    /* the fraction of a cycle after receiving_until */
 };
 
 void network_init(struct network *network, const struct config *config, uint32_t clusters);
@@ -61,22 +65,32 @@ static inline void network_carry(struct network *network, const struct packet *p
     }
 }
 
+/* How long the packet's receiver is blocked after each flit. `idle` cycles came before it. */
+uint8_t network_blocking(const struct network_spec *spec, struct port *port,
+                         const struct packet *packet, uint64_t idle);
+
 /* Sends across a crossbar, no earlier than network cycle `ready`. */
 static inline void network_send(struct network *network, struct port *port, struct packet *packet,
-                                unsigned data_sectors, uint64_t ready)
+                                bool has_data, uint64_t ready)
 {
+    const struct network_spec *spec = &network->spec;
     uint64_t start = max_of(ready, port->sending_until);
-    packet->flits = network->spec.flits[data_sectors];
+    packet->flits = spec->flits[has_data][count_bits(packet->sectors)];
+    if (spec->blocking)
+        packet->blocking = network_blocking(spec, port, packet, start - port->sending_until);
     port->sending_until = start + packet->flits;
-    packet->time = start + network->spec.latency;
+    packet->time = start + spec->latency;
     network_carry(network, packet);
 }
 
 /* The network cycle at which a packet's last flit is through the receiver's port. */
 static inline uint64_t port_receive(struct port *port, const struct packet *packet)
 {
-    port->receiving_until = max_of(packet->time, port->receiving_until) + packet->flits;
-    return port->receiving_until - 1;
+    uint64_t through = max_of(packet->time, port->receiving_until) + packet->flits;
+    port->blocked += (2U * packet->flits - 1) * packet->blocking / 2;
+    port->receiving_until = through + port->blocked / BLOCKING_UNIT;
+    port->blocked %= BLOCKING_UNIT;
+    return through - 1;
 }
 
 /* A slice's share of the link out of its part of the GPU. */
@@ -87,4 +101,4 @@ struct link_lane {
 
 /* Sends to a slice in another part, and returns the bytes that took. */
 uint32_t network_send_far(struct network *network, struct link_lane *lane, struct packet *packet,
-                          unsigned data_sectors, uint64_t ready);
+                          bool has_data, uint64_t ready);

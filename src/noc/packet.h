@@ -35,6 +35,8 @@ struct reply_times {
     uint32_t dram_queue_cycles, dram_cycles;
 };
 
+enum { BLOCKING_UNIT = 32 };
+
 struct packet {
     uint64_t time;                /* in flight: the network cycle at which its head arrives */
     uint64_t address;             /* of the granule */
@@ -44,11 +46,12 @@ struct packet {
     uint16_t launch;              /* the slot of its kernel */
     uint16_t sm, flits;
     uint8_t warp;
-    uint8_t kind;
-    uint8_t sectors; /* counted from `address` */
+    uint8_t kind : 4;
+    uint8_t outcome : 4; /* a reply's, at the L2 */
+    uint8_t sectors;     /* counted from `address` */
     uint8_t space;
-    uint8_t wanted;  /* of `sectors`, those that an SM asked for; a slice may fetch more */
-    uint8_t outcome; /* a reply's, at the L2 */
+    uint8_t wanted;   /* of `sectors`, those that an SM asked for; a slice may fetch more */
+    uint8_t blocking; /* of the receiver's port after each flit, in 1/BLOCKING_UNIT cycles */
     union {
         struct {
             uint32_t bytes[GRANULE_SECTORS]; /* a write's, in each sector */
@@ -61,12 +64,12 @@ struct packet {
 
 _Static_assert(sizeof(struct packet) == 64, "a packet is one cache line");
 
-static inline unsigned request_data_sectors(enum packet_kind kind, uint8_t sectors)
+static inline bool request_has_data(enum packet_kind kind)
 {
-    return kind == PACKET_READ ? 0 : count_bits(sectors);
+    return kind != PACKET_READ;
 }
 
-static inline unsigned reply_data_sectors(enum packet_kind kind, uint8_t sectors)
+static inline bool reply_has_data(enum packet_kind kind)
 {
-    return kind == PACKET_READ || kind == PACKET_ATOMIC ? count_bits(sectors) : 0;
+    return kind == PACKET_READ || kind == PACKET_ATOMIC;
 }

@@ -47,7 +47,7 @@ uint64_t l1_send_request(struct sm *sm, const struct access *access,
     memcpy(packet.bytes, access->bytes, sizeof packet.bytes);
 
     uint64_t ready = edge_after(spec->to_noc, access->sent);
-    network_send(network, sm->port, &packet, request_data_sectors(kind, sectors), ready);
+    network_send(network, sm->port, &packet, request_has_data(kind), ready);
     uint64_t backlog = sm->port->sending_until - ready, room = spec->config->l1_miss_queue;
 
     uint64_t *counters = sm->warps[instruction->warp].counters;

@@ -166,21 +166,21 @@ static void issue_to_l1(struct sm *sm, struct sub_core *sub_core, unsigned index
         coalesce(access, spec->granule_bytes, &granules);
 
     uint32_t instruction = POOL_TAKE(&sm->memory_instructions, struct memory_instruction);
-    *POOL_AT(&sm->memory_instructions, struct memory_instruction, instruction) =
-        (struct memory_instruction){
-            .unfinished = granules.count,
-            .pc = traced->pc,
-            .id = request_id(FIRST_INSTRUCTION_MAKER + sm->index, ++sm->state.instruction_sequence),
-            .issued = sm->state.now,
-            .done = sm->state.now + stamp_cycle(warp->next->result_delay),
-            .launch = warp->launch->slot,
-            .result = warp->next->result,
-            .warp = (uint8_t)index,
-            .action = (uint8_t)traced->action,
-            .space = (uint8_t)space,
-            .copy_group = traced->action == ACTION_COPY ? copy_begin(sm, index) : 0,
-            .skips_l1 = traced->skips_l1,
-        };
+    *POOL_AT(&sm->memory_instructions, struct memory_instruction,
+             instruction) = (struct memory_instruction){
+        .unfinished = granules.count,
+        .pc = traced->pc,
+        .id = request_id(FIRST_INSTRUCTION_MAKER + sm->index, ++sm->state.instruction_sequence),
+        .issued = sm->state.now,
+        .done = sm->state.now + stamp_cycle(warp->next->result_delay),
+        .launch = warp->launch->slot,
+        .result = warp->next->result,
+        .warp = (uint8_t)index,
+        .action = (uint8_t)traced->action,
+        .space = (uint8_t)space,
+        .copy_group = traced->action == ACTION_COPY ? copy_begin(sm, index) : 0,
+        .skips_l1 = traced->skips_l1 || (traced->is_volatile && !spec->config->l1_caches_volatile),
+    };
     warp->state.accesses++;
     sm->scoreboard[warp->next->result][index] = STAMP_UNKNOWN | STALL_MEMORY;
     if (++sub_core->queued_for_l1 >= spec->config->lsu_queue)

@@ -39,7 +39,8 @@ void log_access(struct sm *sm, const struct access *access,
     };
     if (reply) {
         split_into_stages(access, instruction->issued, &reply->times, done, row.stage_cycles);
-        row.request_flits = sm->commons->network->spec.flits[request_data_sectors(kind, sectors)];
+        row.request_flits =
+            sm->commons->network->spec.flits[request_has_data(kind)][count_bits(sectors)];
         row.reply_flits = reply->flits;
         row.l2_outcome = reply->outcome;
     } else {

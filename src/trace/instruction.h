@@ -108,7 +108,8 @@ struct trace_instruction {
     enum mbarrier_operation mbarrier;
     uint8_t width;        /* true bytes for each lane */
     uint8_t matrices;     /* LDSM and STSM: lanes below 8 times this give a 16-byte row each */
-    bool skips_l1;        /* .STRONG.GPU, .STRONG.SYS, .BYPASS */
+    bool skips_l1;        /* .STRONG.GPU, .BYPASS */
+    bool is_volatile;     /* .STRONG.SYS */
     bool is_unknown;      /* in no table: timed as integer work */
     uint8_t lane_flops;   /* floating-point operations of each active lane */
     uint32_t tensor_macs; /* multiply-adds of this warp's share of a matrix instruction */

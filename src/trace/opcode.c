@@ -158,8 +158,8 @@ static void classify_access(struct trace_instruction *instruction)
 {
     const char *opcode = instruction->opcode;
     instruction->width = access_width(opcode);
-    instruction->skips_l1 = has_modifier(opcode, "STRONG.GPU") ||
-                            has_modifier(opcode, "STRONG.SYS") || has_modifier(opcode, "BYPASS");
+    instruction->skips_l1 = has_modifier(opcode, "STRONG.GPU") || has_modifier(opcode, "BYPASS");
+    instruction->is_volatile = has_modifier(opcode, "STRONG.SYS");
     if (!strncmp(opcode, "LDSM", 4) || !strncmp(opcode, "STSM", 4)) {
         instruction->width = 16;
         instruction->matrices = has_modifier(opcode, "4") ? 4 : has_modifier(opcode, "2") ? 2 : 1;

@@ -102,6 +102,7 @@ TEST(modifiers_choose_the_action)
     assert_int_equal(classified("ARRIVES.LDGSTSBAR.64.TRANSCNT").mbarrier, MBARRIER_COPIES_HOLD);
     assert_true(classified("LDG.E.STRONG.GPU").skips_l1);
     assert_false(classified("LDG.E.STRONG.SM").skips_l1);
+    assert_true(classified("LDG.E.STRONG.SYS").is_volatile);
 }
 
 TEST(generic_accesses_are_global_on_kepler)

@@ -105,8 +105,8 @@ static void import_layout(struct import *import, enum option_id source, struct a
 
 static void import_hashes(struct import *import)
 {
-    static const char *const channel_hashes[] = {"linear", "xor",    "mix", "linear",
-                                                 "mix",    "linear", "mix"};
+    static const char *const channel_hashes[] = {"linear", "xor",    "poly", "linear",
+                                                 "mix",    "linear", "poly"};
     static const char *const bank_hashes[] = {"linear", "xor", "mix", "linear"};
     const char *channel_hash = channel_hashes[import_number_up_to(
         import, GPGPUSIM_MEMORY_PARTITION_INDEXING, COUNT_OF(channel_hashes) - 1)];
@@ -118,6 +118,9 @@ static void import_hashes(struct import *import)
     if (strcmp(channel_hash, "mix") == 0)
         import_note(import, GPGPUSIM_MEMORY_PARTITION_INDEXING,
                     "channels are chosen by the mix hash");
+    if (strcmp(channel_hash, "poly") == 0)
+        import_note(import, GPGPUSIM_MEMORY_PARTITION_INDEXING,
+                    "channels are chosen by the poly hash, whose polynomial may be another");
     if (strcmp(bank_hash, "mix") == 0)
         import_note(import, GPGPUSIM_DRAM_BNK_INDEXING_POLICY, "banks are chosen by the mix hash");
     if (!import_number(import, GPGPUSIM_DRAM_BNKGRP_INDEXING_POLICY) &&

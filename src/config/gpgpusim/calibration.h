@@ -11,5 +11,6 @@ enum {
     L2_LATENCY = 4, /* its queues, and the hops through the crossbar */
     REGISTER_GRANULE = 4,
     CROSSBAR_FLIT_BYTES = 40, /* the crossbar moves a packet, a sector and its header, in a cycle */
+    CROSSBAR_BLOCKING = 90,   /* percent: it has one queue at each input */
     UNLIMITED_DRAM_QUEUE = 1024,
 };

@@ -68,7 +68,9 @@ static void import_network(struct import *import)
     import_flight_time(import, GPGPUSIM_L2_ROP_LATENCY,
                        import_number(import, GPGPUSIM_L2_ROP_LATENCY));
     uint64_t mode = import_number(import, GPGPUSIM_NETWORK_MODE);
+    import_set_number(import, KEY_noc_packet_per_sector, GPGPUSIM_NETWORK_MODE, true);
     if (mode == NETWORK_CROSSBAR) {
+        import_set_number(import, KEY_noc_blocking, GPGPUSIM_NETWORK_MODE, CROSSBAR_BLOCKING);
         import_set_number(import, KEY_noc_flit, GPGPUSIM_NETWORK_MODE, CROSSBAR_FLIT_BYTES);
     } else if (mode == NETWORK_BOOKSIM) {
         import_copy(import, KEY_noc_flit, GPGPUSIM_ICNT_FLIT_SIZE);
