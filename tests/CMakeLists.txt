@@ -10,27 +10,18 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC warploom_core PkgConfig::CMOCKA Threads::Threads)
 
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
-foreach(file ${unit_tests})
-  get_filename_component(name ${file} NAME_WE)
-  add_executable(${name} ${file})
-  target_link_libraries(${name} PRIVATE test_support)
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
-endforeach()
-target_compile_definitions(trace_packed_test PRIVATE
-                           FORMATS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/formats")
-
-# parts/ tests one component between fake neighbours, and model/ whole runs of tiny traces.
-foreach(suite parts model)
-  file(GLOB files CONFIGURE_DEPENDS ${suite}/*.c)
-  add_executable(${suite}_test suite_main.c ${files})
-  target_link_libraries(${suite}_test PRIVATE test_support)
-  foreach(file ${files})
-    get_filename_component(name ${file} NAME_WE)
-    add_test(NAME ${suite}_${name} COMMAND ${suite}_test ${name}.c)
-    set_tests_properties(${suite}_${name} PROPERTIES LABELS unit TIMEOUT 300)
-  endforeach()
+# unit/ tests functions, parts/ one component between fake neighbours, and model/ whole runs of tiny
+# traces. They share an executable, because each link optimises the whole model again.
+file(GLOB suite_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     unit/*.c parts/*.c model/*.c)
+add_executable(suite suite_main.c ${suite_files})
+target_link_libraries(suite PRIVATE test_support)
+set_source_files_properties(unit/trace_packed.c PROPERTIES COMPILE_DEFINITIONS
+                            FORMATS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/formats")
+foreach(file ${suite_files})
+  string(REGEX REPLACE "(.*)/(.*)\\.c" "\\1_\\2" name ${file})
+  add_test(NAME ${name} COMMAND suite ${file})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT "${sanitizers}")
 endforeach()
 
 file(GLOB mpi_tests CONFIGURE_DEPENDS mpi/*_test.c)

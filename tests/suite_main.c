@@ -1,9 +1,8 @@
-/* Usage: model_test [FILE [PATTERN]], as in `model_test limits.c '*cycle*'`. */
+/* Usage: suite [FILE [PATTERN]], as in `suite model/limits.c '*cycle*'`. */
 #include "base/memory.h"
+#include "cli/output.h"
 #include "support/config_files.h"
 #include "support/suite.h"
-
-#include <string.h>
 
 /* The linker marks both ends of a section. */
 extern const struct suite_case *const first_case[] __asm__("__start_suite_cases");
@@ -13,7 +12,7 @@ int main(int argc, char **argv)
 {
     struct buffer tests = {0};
     for (const struct suite_case *const *next = first_case; next != end_of_cases; next++)
-        if (argc < 2 || strcmp(basename((*next)->file), argv[1]) == 0)
+        if (argc < 2 || has_suffix((*next)->file, argv[1]))
             *BUFFER_PUSH(&tests, struct CMUnitTest) = (*next)->test;
     assert_true(tests.size);
     if (argc > 2)

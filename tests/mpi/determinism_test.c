@@ -154,7 +154,7 @@ static void try_seed(struct comm *comm, uint64_t seed)
 static bool is_chosen(uint64_t seed, unsigned ranks)
 {
     const char *asked = getenv("WARPLOOM_SEEDS");
-    bool is_inside = seed / 1000 == ranks && seed % 1000 < SEEDS_ON_ONE_RANK / ranks;
+    bool is_inside = seed / 1000 == ranks && (seed % 1000 + 1) * ranks <= SEEDS_ON_ONE_RANK;
     assert_true(!asked || test_ranges(asked, seed, &is_inside));
     return is_inside;
 }

@@ -136,7 +136,7 @@ CASE(any_access_has_the_granules_that_its_bytes_do_one_by_one)
         }
         coalesce(&access, size, &found);
         assert_int_equal(found.count, expected.count);
-        for (uint32_t i = 0; i < found.count; i++) {
+        for (uint32_t i = 0; i < expected.count; i++) {
             assert_int_equal(found.items[i].address, expected.items[i].address);
             assert_true(found.items[i].bytes == expected.items[i].bytes);
         }

@@ -113,7 +113,10 @@ CASE(a_restored_pool_has_the_same_items_and_hands_out_the_same_names)
 
 CASE(a_table_of_mostly_zeros_is_saved_small_and_restored_whole)
 {
-    uint8_t table[100003] = {[0] = 1, [50000] = 2, [100002] = 3}, restored[sizeof table] = {0};
+    uint8_t table[100003] = {0}, restored[sizeof table] = {0};
+    table[0] = 1;
+    table[50000] = 2;
+    table[100002] = 3;
     struct buffer saved = {0};
     archive_table(&(struct archive){.saved = &saved}, table, sizeof table);
     assert_true(saved.size < sizeof table / 10);

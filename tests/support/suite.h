@@ -1,4 +1,4 @@
-/* For the folders whose files share one executable, because linking the model is slow. */
+/* What the tests of unit/, parts/ and model/ include. */
 #pragma once
 
 #include "support/testing.h"
@@ -10,8 +10,8 @@ struct suite_case {
 
 /* Declares a test that suite_main.c finds by itself, and runs in a scratch folder. */
 #define CASE(name)                                                                                 \
-    TEST(name);                                                                                    \
+    static void name(void **state);                                                                \
     static const struct suite_case *const name##_entry                                             \
         __attribute__((used, section("suite_cases"))) =                                            \
             &(const struct suite_case){__FILE__, cmocka_unit_test(name)};                          \
-    TEST(name)
+    static void name(__attribute__((unused)) void **state)

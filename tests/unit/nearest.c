@@ -1,26 +1,26 @@
 #include "base/nearest.h"
 
 #include "base/numbers.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const char *const names[] = {"stream", "stencil", "gemm", "gemv"};
 
-TEST(the_fewest_edits_win_in_any_case)
+CASE(the_fewest_edits_win_in_any_case)
 {
     assert_string_equal(nearest_name("stensil", names, COUNT_OF(names)), "stencil");
     assert_string_equal(nearest_name("GEMV", names, COUNT_OF(names)), "gemv");
     assert_string_equal(nearest_name("gem", names, COUNT_OF(names)), "gemm");
 }
 
-TEST(a_swap_is_one_edit)
+CASE(a_swap_is_one_edit)
 {
     assert_string_equal(nearest_name("wyas", (const char *[]){"wxxs", "ways"}, 2), "ways");
 }
 
-TEST(a_very_long_name_is_compared_by_its_start)
+CASE(a_very_long_name_is_compared_by_its_start)
 {
     char typed[5000] = {0};
     memset(typed, 'x', sizeof typed - 1);
@@ -28,20 +28,9 @@ TEST(a_very_long_name_is_compared_by_its_start)
     assert_string_equal(nearest_name(typed, names, COUNT_OF(names)), "stencil");
 }
 
-TEST(names_are_listed_with_commas)
+CASE(names_are_listed_with_commas)
 {
     char *list = list_names(names, 3);
     assert_string_equal(list, "stream, stencil, gemm");
     free(list);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_fewest_edits_win_in_any_case),
-        cmocka_unit_test(a_swap_is_one_edit),
-        cmocka_unit_test(a_very_long_name_is_compared_by_its_start),
-        cmocka_unit_test(names_are_listed_with_commas),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,14 +1,14 @@
 #include "comm/grid.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
-TEST(few_ranks_are_one_row)
+CASE(few_ranks_are_one_row)
 {
     struct grid grid = grid_of(32, 32);
     assert_int_equal(grid.columns, 32);
     assert_int_equal(grid_relay(grid, 7, 31), 31);
 }
 
-TEST(a_short_last_row_borrows_other_rows)
+CASE(a_short_last_row_borrows_other_rows)
 {
     /* 0 1 2 3
      * 4 5 6 7
@@ -20,7 +20,7 @@ TEST(a_short_last_row_borrows_other_rows)
     assert_int_equal(grid_relay(grid, 9, 3), 7);
 }
 
-TEST(on_any_count_a_relay_is_in_its_column_and_serves_about_a_row)
+CASE(on_any_count_a_relay_is_in_its_column_and_serves_about_a_row)
 {
     enum { MOST = 600 };
     for (unsigned ranks = 2; ranks < MOST; ranks++) {
@@ -36,14 +36,4 @@ TEST(on_any_count_a_relay_is_in_its_column_and_serves_about_a_row)
             }
         }
     }
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(few_ranks_are_one_row),
-        cmocka_unit_test(a_short_last_row_borrows_other_rows),
-        cmocka_unit_test(on_any_count_a_relay_is_in_its_column_and_serves_about_a_row),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 /* One kernel in every container: whole, as people save it, cut short and damaged. */
 #include "base/numbers.h"
 #include "support/config_files.h"
-#include "support/testing.h"
+#include "support/suite.h"
 #include "support/trace_samples.h"
 
 #include <stdlib.h>
@@ -69,7 +69,7 @@ static void assert_is_the_sample(const char *name)
     free(found);
 }
 
-TEST(every_container_gives_the_same_steps_and_identity)
+CASE(every_container_gives_the_same_steps_and_identity)
 {
     static const char *const names[] = {"k.traceg", "k.traceg.xz",   "blocks.traceg.xz",
                                         "k.trace",  "cluster.trace", "core.trace",
@@ -91,7 +91,7 @@ static void write_edited(const char *path, const char *from, const char *to)
     buffer_free(&text);
 }
 
-TEST(files_as_people_save_them_read_the_same)
+CASE(files_as_people_save_them_read_the_same)
 {
     static const char *const edits[][2] = {
         {"\n", "\r\n"},
@@ -114,7 +114,7 @@ TEST(files_as_people_save_them_read_the_same)
     }
 }
 
-TEST(any_change_of_content_changes_the_identity)
+CASE(any_change_of_content_changes_the_identity)
 {
     static const char *const edits[][2] = {
         {"0xa000 4", "0xa004 4"}, {"0xa000 4", "0xa000 8"},     {"000000ff", "0000007f"},
@@ -127,7 +127,7 @@ TEST(any_change_of_content_changes_the_identity)
     }
 }
 
-TEST(faults_of_structure_are_named_with_their_line)
+CASE(faults_of_structure_are_named_with_their_line)
 {
     static const char *const edits[][3] = {
         {"insts = 1", "insts = 2", ":29: the warp above has fewer instructions"},
@@ -151,7 +151,7 @@ TEST(faults_of_structure_are_named_with_their_line)
     }
 }
 
-TEST(a_gap_among_the_blocks_is_a_block_of_empty_warps)
+CASE(a_gap_among_the_blocks_is_a_block_of_empty_warps)
 {
     write_edited("gap.traceg", BLOCK_0, "");
     char *found = listing("gap.traceg");
@@ -159,7 +159,7 @@ TEST(a_gap_among_the_blocks_is_a_block_of_empty_warps)
     free(found);
 }
 
-TEST(cluster_lines_give_the_shape_of_a_cluster)
+CASE(cluster_lines_give_the_shape_of_a_cluster)
 {
     write_edited("cluster.traceg", "block = 1,0,0\n",
                  "block = 1,0,0\ncluster id = 0,0,0\ncluster cta = 1,0,0\ncluster rank = 1\n");
@@ -171,7 +171,7 @@ TEST(cluster_lines_give_the_shape_of_a_cluster)
     trace_close(trace);
 }
 
-TEST(a_file_cut_anywhere_is_refused)
+CASE(a_file_cut_anywhere_is_refused)
 {
     /* A raw file ends in fields that are optional. */
     static const struct {
@@ -190,7 +190,7 @@ TEST(a_file_cut_anywhere_is_refused)
     }
 }
 
-TEST(a_flipped_bit_anywhere_in_a_checksummed_file_is_refused)
+CASE(a_flipped_bit_anywhere_in_a_checksummed_file_is_refused)
 {
     static const char *const names[] = {"k.traceg.xz", "k.wlt"};
     write_containers();
@@ -206,25 +206,9 @@ TEST(a_flipped_bit_anywhere_in_a_checksummed_file_is_refused)
     }
 }
 
-TEST(a_faulty_raw_line_is_found_again_after_sorting)
+CASE(a_faulty_raw_line_is_found_again_after_sorting)
 {
     write_text("bad.trace", HEADER "1 0 0 0 " MOVE "0 0 0 0 " MOVE "1 0 0 0 0010 ffffffff 0 EXIT\n"
                                    "0 0 0 0 " EXIT("ffffffff"));
     assert_trace_refused("bad.trace", "bad.trace:14: expected a count");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_container_gives_the_same_steps_and_identity),
-        cmocka_unit_test(files_as_people_save_them_read_the_same),
-        cmocka_unit_test(any_change_of_content_changes_the_identity),
-        cmocka_unit_test(faults_of_structure_are_named_with_their_line),
-        cmocka_unit_test(a_gap_among_the_blocks_is_a_block_of_empty_warps),
-        cmocka_unit_test(cluster_lines_give_the_shape_of_a_cluster),
-        cmocka_unit_test(a_file_cut_anywhere_is_refused),
-        cmocka_unit_test(a_flipped_bit_anywhere_in_a_checksummed_file_is_refused),
-        cmocka_unit_test(a_faulty_raw_line_is_found_again_after_sorting),
-    };
-    return cmocka_run_group_tests(tests, enter_config_folder, leave_config_folder);
 }

@@ -4,7 +4,7 @@
 #include "config/gpgpusim/calibration.h"
 #include "config/keys.h"
 #include "support/config_files.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,7 +81,7 @@ static const char *choice(const struct config *config, enum key_id id)
     return config_keys[id].choices[config_number(config, id)];
 }
 
-TEST(the_shape_and_clocks_carry_over_without_notes)
+CASE(the_shape_and_clocks_carry_over_without_notes)
 {
     struct imported gpu = import_with("-ptx_opcode_latency_tesnor 64 -gpgpu_ptx_sim_mode 0");
     assert_string_equal(gpu.notes, "");
@@ -92,7 +92,7 @@ TEST(the_shape_and_clocks_carry_over_without_notes)
     assert_int_equal(gpu.config.clock_dram, 750500000);
 }
 
-TEST(what_is_not_given_has_accel_sims_default)
+CASE(what_is_not_given_has_accel_sims_default)
 {
     struct config config = import_with("").config;
     assert_int_equal(config.sm_threads, 1024);
@@ -103,7 +103,7 @@ TEST(what_is_not_given_has_accel_sims_default)
     assert_int_equal(config.dram_burst, 16);
 }
 
-TEST(cache_strings_set_each_field)
+CASE(cache_strings_set_each_field)
 {
     struct config config = import_with("").config;
     assert_int_equal(config.l1_size, 16384);
@@ -127,7 +127,7 @@ TEST(cache_strings_set_each_field)
     assert_int_equal(config.l2_enabled, 0);
 }
 
-TEST(the_adaptive_l1_gets_sorted_carveouts_that_hold_shared_memory)
+CASE(the_adaptive_l1_gets_sorted_carveouts_that_hold_shared_memory)
 {
     struct config config = import_with("-gpgpu_adaptive_cache_config 1 -gpgpu_unified_l1d_size 64 "
                                        "-gpgpu_shmem_option 8,0,8")
@@ -137,7 +137,7 @@ TEST(the_adaptive_l1_gets_sorted_carveouts_that_hold_shared_memory)
     assert_memory_equal(&config.shared_carveouts, &expected, sizeof expected);
 }
 
-TEST(the_rop_latency_is_split_between_the_two_ways)
+CASE(the_rop_latency_is_split_between_the_two_ways)
 {
     struct config config = import_with("").config;
     assert_int_equal(config.dispatch_latency, 75);
@@ -146,7 +146,7 @@ TEST(the_rop_latency_is_split_between_the_two_ways)
     assert_int_equal(config.dram_latency, 45); /* at half of it */
 }
 
-TEST(units_are_timed_and_placed_as_in_accel_sim)
+CASE(units_are_timed_and_placed_as_in_accel_sim)
 {
     struct config config = import_with("-trace_opcode_latency_initiation_dp 30,4 "
                                        "-trace_opcode_latency_initiation_sp 6,4")
@@ -163,7 +163,7 @@ TEST(units_are_timed_and_placed_as_in_accel_sim)
     assert_string_equal(choice(&config, KEY_fp64_pipe), "sfu");
 }
 
-TEST(specialized_units_count_up_to_the_first_that_is_off)
+CASE(specialized_units_count_up_to_the_first_that_is_off)
 {
     struct config config = import_with("-specialized_unit_1 1,4,9,4,4,BRA "
                                        "-trace_opcode_latency_initiation_spec_op_1 9,3 "
@@ -174,7 +174,7 @@ TEST(specialized_units_count_up_to_the_first_that_is_off)
     assert_string_equal(choice(&config, KEY_uniform_pipe), "int");
 }
 
-TEST(named_dram_timing_in_quotes_equals_the_ordered_form)
+CASE(named_dram_timing_in_quotes_equals_the_ordered_form)
 {
     struct config ordered = import_with("").config;
     struct config named =
@@ -188,7 +188,7 @@ TEST(named_dram_timing_in_quotes_equals_the_ordered_form)
     assert_int_equal(named.dram_refi, 0);
 }
 
-TEST(the_bus_and_queues_of_a_channel_carry_over)
+CASE(the_bus_and_queues_of_a_channel_carry_over)
 {
     struct config config =
         import_with("-gpgpu_dram_buswidth 2 -gpgpu_n_mem_per_ctrlr 2 -gpgpu_dram_burst_length 16 "
@@ -201,7 +201,7 @@ TEST(the_bus_and_queues_of_a_channel_carry_over)
     assert_int_equal(config.dram_outstanding, 50);
 }
 
-TEST(the_address_map_gives_the_interleaves_and_the_row)
+CASE(the_address_map_gives_the_interleaves_and_the_row)
 {
     struct config config = import_with("").config;
     assert_int_equal(config.dram_channel_interleave, 512);
@@ -216,7 +216,7 @@ TEST(the_address_map_gives_the_interleaves_and_the_row)
     assert_int_equal(config.dram_row_size, 1024);
 }
 
-TEST(limits_and_concurrency_carry_over)
+CASE(limits_and_concurrency_carry_over)
 {
     assert_int_equal(import_with("-gpgpu_max_concurrent_kernel 8").config.kernel_concurrent, 1);
     struct config config = import_with("-gpgpu_concurrent_kernel_sm 1 -gpgpu_max_insn 10000000000 "
@@ -228,7 +228,7 @@ TEST(limits_and_concurrency_carry_over)
     assert_int_equal(config.limit_blocks, 9);
 }
 
-TEST(each_approximation_is_named)
+CASE(each_approximation_is_named)
 {
     assert_noted("-network_mode 1", "BookSim");
     assert_noted("-gpgpu_cache:dl1 S:8:128:16,L:B:m:L:L,A:100:7,12", "only local stores");
@@ -242,7 +242,7 @@ TEST(each_approximation_is_named)
     assert_noted("-power_simulation_enabled 1", "and ignored: -power_simulation_enabled");
 }
 
-TEST(tokens_follow_accel_sims_rules)
+CASE(tokens_follow_accel_sims_rules)
 {
     assert_int_equal(import_with("-gpgpu_n_mem\n\n 0x10").config.dram_channels, 16);
     assert_int_equal(import_with("-gpgpu_n_mem 010").config.dram_channels, 8);
@@ -254,7 +254,7 @@ TEST(tokens_follow_accel_sims_rules)
     assert_noted("-gpgpu_max_insn 1e9", "read '1e9' as 1");
 }
 
-TEST(a_bad_option_is_refused_with_its_place)
+CASE(a_bad_option_is_refused_with_its_place)
 {
     assert_options_refused("-gpgpu_n_mem many", "gpu.config:12: -gpgpu_n_mem takes a number");
     assert_options_refused("-gpgpu_n_mem", "-gpgpu_n_mem needs a value");
@@ -273,7 +273,7 @@ TEST(a_bad_option_is_refused_with_its_place)
     assert_options_refused("-config gpu.config", "over 16 files deep");
 }
 
-TEST(unknown_options_are_refused_all_at_once_or_ignored)
+CASE(unknown_options_are_refused_all_at_once_or_ignored)
 {
     static const char more[] = "-gpgpu_n_men 3\n-fork_flag -fork_offset -2 -gpgpu_n_mem 4";
     assert_options_refused(more, "gpu.config:12: 3 unknown options");
@@ -285,7 +285,7 @@ TEST(unknown_options_are_refused_all_at_once_or_ignored)
                         "unknown, and ignored: -gpgpu_n_men, -fork_flag, -fork_offset\n");
 }
 
-TEST(the_trace_config_beside_is_taken_unless_another_is_given)
+CASE(the_trace_config_beside_is_taken_unless_another_is_given)
 {
     assert_int_equal(mkdir("card", 0700), 0);
     write_config_file("card/gpgpusim.config", SMALL_GPU);
@@ -304,7 +304,7 @@ TEST(the_trace_config_beside_is_taken_unless_another_is_given)
     assert_config_refused("card/trace.config", NULL, "not a whole GPU");
 }
 
-TEST(the_command_line_is_read_left_to_right)
+CASE(the_command_line_is_read_left_to_right)
 {
     write_gpu("");
     char *argv[] = {"accel-sim.out",
@@ -330,28 +330,4 @@ TEST(the_command_line_is_read_left_to_right)
     assert_int_equal(config.sm_count, 6);
     assert_string_equal(trace, "a b/list.g");
     free(trace);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_shape_and_clocks_carry_over_without_notes),
-        cmocka_unit_test(what_is_not_given_has_accel_sims_default),
-        cmocka_unit_test(cache_strings_set_each_field),
-        cmocka_unit_test(the_adaptive_l1_gets_sorted_carveouts_that_hold_shared_memory),
-        cmocka_unit_test(the_rop_latency_is_split_between_the_two_ways),
-        cmocka_unit_test(units_are_timed_and_placed_as_in_accel_sim),
-        cmocka_unit_test(specialized_units_count_up_to_the_first_that_is_off),
-        cmocka_unit_test(named_dram_timing_in_quotes_equals_the_ordered_form),
-        cmocka_unit_test(the_bus_and_queues_of_a_channel_carry_over),
-        cmocka_unit_test(the_address_map_gives_the_interleaves_and_the_row),
-        cmocka_unit_test(limits_and_concurrency_carry_over),
-        cmocka_unit_test(each_approximation_is_named),
-        cmocka_unit_test(tokens_follow_accel_sims_rules),
-        cmocka_unit_test(a_bad_option_is_refused_with_its_place),
-        cmocka_unit_test(unknown_options_are_refused_all_at_once_or_ignored),
-        cmocka_unit_test(the_trace_config_beside_is_taken_unless_another_is_given),
-        cmocka_unit_test(the_command_line_is_read_left_to_right),
-    };
-    return cmocka_run_group_tests(tests, enter_config_folder, leave_config_folder);
 }

@@ -1,5 +1,5 @@
 #include "base/numbers.h"
-#include "support/testing.h"
+#include "support/suite.h"
 #include "trace/opcode.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@ static struct trace_instruction classified(const char *opcode)
     return instruction;
 }
 
-TEST(every_mnemonic_in_the_table_is_found)
+CASE(every_mnemonic_in_the_table_is_found)
 {
     static const char *const names[] = {
 #define COMPUTE(name, ...) #name, #name ".X",
@@ -23,7 +23,7 @@ TEST(every_mnemonic_in_the_table_is_found)
             fail_msg("%s is out of order in the table", names[i]);
 }
 
-TEST(an_unknown_opcode_is_integer_work)
+CASE(an_unknown_opcode_is_integer_work)
 {
     static const char *const names[] = {"FROB.X", "LDGX", "FFM", "IADD3333333333333333333333333"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -34,7 +34,7 @@ TEST(an_unknown_opcode_is_integer_work)
     }
 }
 
-TEST(widths_are_the_true_ones)
+CASE(widths_are_the_true_ones)
 {
     static const struct {
         const char *opcode;
@@ -60,7 +60,7 @@ TEST(widths_are_the_true_ones)
     assert_int_equal(classified("STSM.16.M88").matrices, 1);
 }
 
-TEST(tensor_work_follows_shape_and_type)
+CASE(tensor_work_follows_shape_and_type)
 {
     static const struct {
         const char *opcode;
@@ -85,7 +85,7 @@ TEST(tensor_work_follows_shape_and_type)
     }
 }
 
-TEST(modifiers_choose_the_action)
+CASE(modifiers_choose_the_action)
 {
     assert_int_equal(classified("BAR.SYNC.DEFER_BLOCKING").action, ACTION_BARRIER);
     assert_int_equal(classified("BAR.ARV").action, ACTION_BARRIER_ARRIVE);
@@ -105,7 +105,7 @@ TEST(modifiers_choose_the_action)
     assert_true(classified("LDG.E.STRONG.SYS").is_volatile);
 }
 
-TEST(generic_accesses_are_global_on_kepler)
+CASE(generic_accesses_are_global_on_kepler)
 {
     struct trace_instruction kepler = classified("LD.E"), maxwell = kepler;
     opcode_specialise(&kepler, &(struct trace_kernel){.binary_version = 35});
@@ -114,7 +114,7 @@ TEST(generic_accesses_are_global_on_kepler)
     assert_int_equal(maxwell.space, SPACE_GENERIC);
 }
 
-TEST(registers_keep_their_spacing_and_zeros_vanish)
+CASE(registers_keep_their_spacing_and_zeros_vanish)
 {
     static const struct {
         const char *name;
@@ -128,18 +128,4 @@ TEST(registers_keep_their_spacing_and_zeros_vanish)
         bool is_register = register_from_name(cases[i].name, strlen(cases[i].name), &number);
         assert_int_equal(is_register ? number : -1, cases[i].number);
     }
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_mnemonic_in_the_table_is_found),
-        cmocka_unit_test(an_unknown_opcode_is_integer_work),
-        cmocka_unit_test(widths_are_the_true_ones),
-        cmocka_unit_test(tensor_work_follows_shape_and_type),
-        cmocka_unit_test(modifiers_choose_the_action),
-        cmocka_unit_test(generic_accesses_are_global_on_kepler),
-        cmocka_unit_test(registers_keep_their_spacing_and_zeros_vanish),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

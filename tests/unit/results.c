@@ -1,6 +1,6 @@
 /* What is written is read back, across checkpoints too. */
 #include "support/made_up_run.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,13 +13,15 @@ static void add_filled(struct made_up_run *run, struct results_writer *writer, u
 }
 
 /* Returns the kernel's part of the digest. */
-static uint64_t assert_filled(struct made_up_run *run, const struct results *results, uint32_t index)
+static uint64_t assert_filled(struct made_up_run *run, const struct results *results,
+                              uint32_t index)
 {
     const struct results_kernel *kernel = &results->kernels[index];
     struct kernel_record *record = made_up_record(run, kernel->facts.row);
     fill_record(record, 8);
     for (enum sheet sheet = 0; sheet < SHEET_INSTRUCTION; sheet++) {
-        uint64_t *cells = results_read_sheet(results, sheet, (struct kernel_set){&index, 1}, &run->error);
+        uint64_t *cells =
+            results_read_sheet(results, sheet, (struct kernel_set){&index, 1}, &run->error);
         assert_non_null(cells);
         assert_memory_equal(cells, record->sheets[sheet],
                             sizeof *cells * record->rows[sheet] * sheet_columns(sheet));
@@ -35,7 +37,8 @@ static uint64_t assert_filled(struct made_up_run *run, const struct results *res
     return digest;
 }
 
-static void assert_all_filled(struct made_up_run *run, const struct results *results, uint32_t count)
+static void assert_all_filled(struct made_up_run *run, const struct results *results,
+                              uint32_t count)
 {
     assert_int_equal(results->kernel_count, count);
     uint64_t digest = 0;
@@ -44,7 +47,7 @@ static void assert_all_filled(struct made_up_run *run, const struct results *res
     assert_int_equal(results->digest, digest);
 }
 
-TEST(the_run_is_described_as_it_was)
+CASE(the_run_is_described_as_it_was)
 {
     struct made_up_run *run = made_up_run("l2.ways=12", "shared.carveouts=0, 96 KiB", NULL);
     run->description.config_notes = "a note\n";
@@ -78,7 +81,7 @@ TEST(the_run_is_described_as_it_was)
     made_up_free(run);
 }
 
-TEST(a_run_without_kernels_opens)
+CASE(a_run_without_kernels_opens)
 {
     struct made_up_run *run = made_up_run(NULL);
     struct results *results = publish_and_open(run, made_up_writer(run));
@@ -87,7 +90,7 @@ TEST(a_run_without_kernels_opens)
     made_up_free(run);
 }
 
-TEST(rows_may_come_in_any_order)
+CASE(rows_may_come_in_any_order)
 {
     /* A prime count, so that any stride visits each row; more chunks than are open at once. */
     enum { ROWS = 61 };
@@ -104,7 +107,7 @@ TEST(rows_may_come_in_any_order)
     }
 }
 
-TEST(instructions_are_sorted_by_pc_and_merged_over_launches)
+CASE(instructions_are_sorted_by_pc_and_merged_over_launches)
 {
     struct made_up_run *run = made_up_run(NULL);
     struct results_writer *writer = made_up_writer(run);
@@ -132,8 +135,11 @@ static void add_requests(struct made_up_run *run, struct results_writer *writer,
                          uint64_t end)
 {
     for (uint64_t id = first; id < end; id++) {
-        struct logged_request request = {.id = id, .address = scramble(id), .kind = REQUEST_fill,
-            .stage_cycles[STAGE_TOTAL] = (uint32_t)id % 700, .l2_outcome = OUTCOME_merged};
+        struct logged_request request = {.id = id,
+                                         .address = scramble(id),
+                                         .kind = REQUEST_fill,
+                                         .stage_cycles[STAGE_TOTAL] = (uint32_t)id % 700,
+                                         .l2_outcome = OUTCOME_merged};
         assert_true(results_add_requests(writer, &request, 1, &run->error));
     }
 }
@@ -147,7 +153,8 @@ static void assert_requests(struct made_up_run *run, const struct results *resul
     for (uint64_t id = 7; id < end; id++) {
         const struct logged_request *row = &rows[id - 7];
         assert_true(row->id == id && row->address == scramble(id) && row->kind == REQUEST_fill &&
-                    row->stage_cycles[STAGE_TOTAL] == id % 700 && row->l2_outcome == OUTCOME_merged);
+                    row->stage_cycles[STAGE_TOTAL] == id % 700 &&
+                    row->l2_outcome == OUTCOME_merged);
     }
     free(rows);
 }
@@ -174,7 +181,7 @@ static void add_the_rest(struct made_up_run *run, struct results_writer *writer)
     results_free(results);
 }
 
-TEST(a_checkpoint_is_readable_and_both_writers_can_carry_on)
+CASE(a_checkpoint_is_readable_and_both_writers_can_carry_on)
 {
     struct made_up_run *run = made_up_run("sm.count=7", "stats.request_sampling=1", NULL);
     struct results_writer *writer = made_up_writer(run);
@@ -215,7 +222,7 @@ static void assert_not_resumed(struct made_up_run *run, const char *path, const 
     results_close(writer);
 }
 
-TEST(a_checkpoint_of_another_run_is_refused)
+CASE(a_checkpoint_of_another_run_is_refused)
 {
     struct made_up_run *run = made_up_run(NULL);
     struct results_writer *writer = made_up_writer(run);
@@ -231,17 +238,4 @@ TEST(a_checkpoint_of_another_run_is_refused)
     assert_not_resumed(run, path, "another trace");
     free(path);
     made_up_free(run);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_run_is_described_as_it_was),
-        cmocka_unit_test(a_run_without_kernels_opens),
-        cmocka_unit_test(rows_may_come_in_any_order),
-        cmocka_unit_test(instructions_are_sorted_by_pc_and_merged_over_launches),
-        cmocka_unit_test(a_checkpoint_is_readable_and_both_writers_can_carry_on),
-        cmocka_unit_test(a_checkpoint_of_another_run_is_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

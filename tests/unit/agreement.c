@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "compare/agreement.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
-TEST(errors_and_correlation_are_those_worked_out_by_hand)
+CASE(errors_and_correlation_are_those_worked_out_by_hand)
 {
     /* Errors of +100%, -50% and +100%. About their means the sides are -1, -2, 3 and -1, 0, 1. */
     struct agreement agreement =
@@ -15,7 +15,7 @@ TEST(errors_and_correlation_are_those_worked_out_by_hand)
     assert_float_equal(agreement.correlation, 4 / sqrt(14 * 2), 1e-6);
 }
 
-TEST(a_measured_zero_gives_no_error_unless_both_are_zero)
+CASE(a_measured_zero_gives_no_error_unless_both_are_zero)
 {
     struct agreement agreement = measure_agreement((double[]){0, 5, 8}, (double[]){0, 0, 10}, 3);
     assert_int_equal(agreement.undefined, 1);
@@ -23,19 +23,9 @@ TEST(a_measured_zero_gives_no_error_unless_both_are_zero)
     assert_float_equal(agreement.worst_error, -0.2, 1e-6);
 }
 
-TEST(two_points_or_a_constant_have_no_correlation)
+CASE(two_points_or_a_constant_have_no_correlation)
 {
     assert_true(isnan(measure_agreement((double[]){1, 2}, (double[]){1, 2}, 2).correlation));
     assert_true(
         isnan(measure_agreement((double[]){1, 2, 3}, (double[]){.1, .1, .1}, 3).correlation));
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(errors_and_correlation_are_those_worked_out_by_hand),
-        cmocka_unit_test(a_measured_zero_gives_no_error_unless_both_are_zero),
-        cmocka_unit_test(two_points_or_a_constant_have_no_correlation),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

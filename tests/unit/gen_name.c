@@ -1,7 +1,7 @@
 #include "base/numbers.h"
 #include "gen/gen.h"
 #include "support/generated.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 static void assert_refused(const char *name, const char *part)
 {
@@ -19,7 +19,7 @@ static uint64_t identity_of(const char *name)
     return identity;
 }
 
-TEST(a_mistyped_name_gets_the_nearest)
+CASE(a_mistyped_name_gets_the_nearest)
 {
     assert_refused("gen:strem", "did you mean 'stream'");
     assert_refused("gen:stream:byte=4", "did you mean 'bytes'");
@@ -29,7 +29,7 @@ TEST(a_mistyped_name_gets_the_nearest)
     assert_refused("gen:stream+", "unknown workload");
 }
 
-TEST(a_bad_value_is_refused_with_its_key)
+CASE(a_bad_value_is_refused_with_its_key)
 {
     assert_refused("gen:stream:bytes", "bytes needs a value");
     assert_refused("gen:stream:bytes=", "gen:stream: bytes: ");
@@ -41,7 +41,7 @@ TEST(a_bad_value_is_refused_with_its_key)
     assert_refused("gen:stream:bytes=12,width=8", "multiple of width");
 }
 
-TEST(what_no_gpu_or_disk_holds_is_refused)
+CASE(what_no_gpu_or_disk_holds_is_refused)
 {
     assert_refused("gen:stream:bytes=1000TiB", "outside");
     assert_refused("gen:stream:bytes=64GiB,passes=1M", "warp instructions");
@@ -53,7 +53,7 @@ TEST(what_no_gpu_or_disk_holds_is_refused)
     assert_refused("gen:chase:footprint=256GiB,kernels=3,streams=3", "arrays of all");
 }
 
-TEST(spelling_leaves_the_trace_alone)
+CASE(spelling_leaves_the_trace_alone)
 {
     uint64_t plain = identity_of("gen:stream:bytes=65536,host_copy=yes");
     assert_int_equal(identity_of("gen:Stream: BYTES = 64 KiB, host_copy=1, op=Copy,"), plain);
@@ -61,14 +61,14 @@ TEST(spelling_leaves_the_trace_alone)
     assert_int_not_equal(identity_of("gen:stream:bytes=65536"), plain);
 }
 
-TEST(the_seed_decides_the_random_order)
+CASE(the_seed_decides_the_random_order)
 {
     uint64_t first = identity_of("gen:gather:accesses=1k,seed=1");
     assert_int_equal(identity_of("gen:gather:accesses=1k,seed=1"), first);
     assert_int_not_equal(identity_of("gen:gather:accesses=1k,seed=2"), first);
 }
 
-TEST(copies_come_first_and_launches_take_streams_in_turn)
+CASE(copies_come_first_and_launches_take_streams_in_turn)
 {
     struct error error = {0};
     struct workload *workload =
@@ -87,17 +87,4 @@ TEST(copies_come_first_and_launches_take_streams_in_turn)
     }
     assert_string_equal(gen_kernel(workload, 3).name, "chase");
     gen_close(workload);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_mistyped_name_gets_the_nearest),
-        cmocka_unit_test(a_bad_value_is_refused_with_its_key),
-        cmocka_unit_test(what_no_gpu_or_disk_holds_is_refused),
-        cmocka_unit_test(spelling_leaves_the_trace_alone),
-        cmocka_unit_test(the_seed_decides_the_random_order),
-        cmocka_unit_test(copies_come_first_and_launches_take_streams_in_turn),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 #include "report/analysis.h"
 #include "support/made_up_run.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,11 +24,12 @@ static struct analysis analysed(struct totals totals)
 
 #define ANALYSED(...) analysed((struct totals){__VA_ARGS__})
 
-TEST(rates_are_per_simulated_second_and_kinds_add_up_to_their_level)
+CASE(rates_are_per_simulated_second_and_kinds_add_up_to_their_level)
 {
-    struct analysis analysis =
-        ANALYSED(.l2 = {[L2_READ_REQUESTS] = 500, [L2_READ_SECTORS] = 2000, [L2_WRITE_SECTORS] = 1500,
-                        [L2_ATOMIC_SECTORS] = 500});
+    struct analysis analysis = ANALYSED(.l2 = {[L2_READ_REQUESTS] = 500,
+                                               [L2_READ_SECTORS] = 2000,
+                                               [L2_WRITE_SECTORS] = 1500,
+                                               [L2_ATOMIC_SECTORS] = 500});
     assert_near(analysis.seconds, 1e-6);
     assert_near(analysis.flows[FLOW_L2_READ].requests_per_second, 5e8);
     assert_near(analysis.flows[FLOW_L2_READ].bytes_per_second, 64e9);
@@ -37,14 +38,14 @@ TEST(rates_are_per_simulated_second_and_kinds_add_up_to_their_level)
     assert_int_equal(analysis.levels[LEVEL_DRAM].bytes, 0);
 }
 
-TEST(dram_rates_include_the_time_of_late_write_backs)
+CASE(dram_rates_include_the_time_of_late_write_backs)
 {
     struct analysis analysis = ANALYSED(.dram_cycles = 2000, .dram = {[DRAM_WRITE_SECTORS] = 3000});
     assert_near(analysis.levels[LEVEL_DRAM].bytes_per_second, 48e9);
     assert_near(analysis.levels[LEVEL_DRAM].share_of_peak, 0.75);
 }
 
-TEST(an_empty_kernel_has_finite_figures)
+CASE(an_empty_kernel_has_finite_figures)
 {
     struct made_up_run *run = made_up_run("l2.enabled=no", "l1.enabled=no", NULL);
     struct analysis analysis;
@@ -56,12 +57,14 @@ TEST(an_empty_kernel_has_finite_figures)
     made_up_free(run);
 }
 
-TEST(scheduler_cycles_and_occupancy)
+CASE(scheduler_cycles_and_occupancy)
 {
     struct analysis analysis =
-        ANALYSED(.warp_slot_cycles = 48000,
-                 .sm = {[SM_WARP_INSTRUCTIONS] = 4000, [SM_STALL_MEMORY] = 16000, [SM_STALL_IDLE] = 20000,
-                        [SM_ACTIVE_CYCLES] = 5000, [SM_WARP_CYCLES] = 80000});
+        ANALYSED(.warp_slot_cycles = 48000, .sm = {[SM_WARP_INSTRUCTIONS] = 4000,
+                                                   [SM_STALL_MEMORY] = 16000,
+                                                   [SM_STALL_IDLE] = 20000,
+                                                   [SM_ACTIVE_CYCLES] = 5000,
+                                                   [SM_WARP_CYCLES] = 80000});
     assert_near(analysis.slot_shares[SLOT_ISSUED], 0.1);
     assert_near(analysis.slot_shares[STALL_MEMORY], 0.4);
     assert_near(analysis.slot_shares[SLOT_IDLE], 0.5);
@@ -70,7 +73,7 @@ TEST(scheduler_cycles_and_occupancy)
     assert_near(analysis.theoretical_occupancy, 0.75);
 }
 
-TEST(roofline_peak_follows_the_slowest_precision)
+CASE(roofline_peak_follows_the_slowest_precision)
 {
     /* 40 sub-cores of 16 fp32 or 8 fp64 lanes: 1280 and 640 Gflop/s. */
     struct analysis analysis = ANALYSED(.gpu = {[GPU_FP32_FLOPS] = 32000, [GPU_FP64_FLOPS] = 64000},
@@ -86,29 +89,35 @@ TEST(roofline_peak_follows_the_slowest_precision)
         assert_string_equal(analysis.limiter.key, expected);                                       \
     } while (0)
 
-TEST(limiter_is_the_saturated_resource_or_else_the_longest_wait)
+CASE(limiter_is_the_saturated_resource_or_else_the_longest_wait)
 {
     assert_limiter("dram", .dram = {[DRAM_READ_SECTORS] = 1600}, .sm = {[SM_STALL_MEMORY] = 30000});
     assert_limiter("stall.memory", .dram = {[DRAM_READ_SECTORS] = 800},
                    .sm = {[SM_STALL_MEMORY] = 30000, [SM_STALL_BARRIER] = 100});
     assert_limiter("dram", .dram = {[DRAM_READ_SECTORS] = 1000}, .launch_cycles = 400);
-    assert_limiter("l2_queue", .sm = {[SM_STALL_MEMORY] = 9}, .timed_reads = 1,
-                   .stage_cycles = {[STAGE_L2_QUEUE] = 400, [STAGE_DRAM] = 50, [STAGE_TOTAL] = 900});
+    assert_limiter(
+        "l2_queue", .sm = {[SM_STALL_MEMORY] = 9}, .timed_reads = 1,
+        .stage_cycles = {[STAGE_L2_QUEUE] = 400, [STAGE_DRAM] = 50, [STAGE_TOTAL] = 900});
     assert_limiter("dram_queue", .sm = {[SM_STALL_LSU] = 9}, .timed_reads = 1,
-                   .stage_cycles = {[STAGE_L2_QUEUE] = 400, [STAGE_DRAM_QUEUE] = 90, [STAGE_DRAM] = 50, [STAGE_TOTAL] = 900});
+                   .stage_cycles = {[STAGE_L2_QUEUE] = 400,
+                                    [STAGE_DRAM_QUEUE] = 90,
+                                    [STAGE_DRAM] = 50,
+                                    [STAGE_TOTAL] = 900});
     assert_limiter("launch", .dram = {[DRAM_READ_SECTORS] = 500}, .launch_cycles = 700);
     assert_limiter("pipe.fp32", .gpu = {[GPU_BUSY_fp32] = 36000});
     assert_limiter("hot_slice", .l2 = {[L2_BUSY_CYCLES] = 900}, .busiest_slice_cycles = 900);
     assert_limiter("idle_sms", .gpu = {[GPU_BUSY_fp32] = 3600}, .sm = {[SM_ACTIVE_CYCLES] = 1000});
     assert_limiter("shared", .sm = {[SM_LSU_BUSY_CYCLES] = 9500, [SM_SHARED_PASSES] = 9000});
-    assert_limiter("bank_conflicts", .sm = {[SM_LSU_BUSY_CYCLES] = 9500, [SM_SHARED_PASSES] = 9000,
+    assert_limiter("bank_conflicts", .sm = {[SM_LSU_BUSY_CYCLES] = 9500,
+                                            [SM_SHARED_PASSES] = 9000,
                                             [SM_SHARED_BANK_CONFLICTS] = 8000});
 }
 
 /* Of 10,000 reads, 1,000 at the sampled slices. */
 static struct miss_curve curve_of(uint64_t misses, uint64_t compulsory, const uint64_t *shadow)
 {
-    struct totals totals = {.l2 = {[L2_READ_SECTORS] = 10000, [L2_READ_MISSES] = misses,
+    struct totals totals = {.l2 = {[L2_READ_SECTORS] = 10000,
+                                   [L2_READ_MISSES] = misses,
                                    [L2_COMPULSORY_MISSES] = compulsory}};
     for (unsigned row = 0; row < CURVE_ROWS; row++) {
         totals.curve[row][CURVE_READ_SECTORS] = 1000;
@@ -119,7 +128,7 @@ static struct miss_curve curve_of(uint64_t misses, uint64_t compulsory, const ui
 
 #define SHADOW(...) ((const uint64_t[CURVE_ROWS]){__VA_ARGS__})
 
-TEST(curve_is_scaled_to_the_real_miss_ratio_and_clamped)
+CASE(curve_is_scaled_to_the_real_miss_ratio_and_clamped)
 {
     struct miss_curve curve = curve_of(6000, 1000, SHADOW(900, 800, 700, 500, 250, 50, 50, 50));
     const double expected[CURVE_ROWS] = {1, 0.96, 0.84, 0.6, 0.3, 0.1, 0.1, 0.1};
@@ -129,7 +138,7 @@ TEST(curve_is_scaled_to_the_real_miss_ratio_and_clamped)
     }
 }
 
-TEST(curve_is_the_plain_sample_where_the_shadow_never_misses)
+CASE(curve_is_the_plain_sample_where_the_shadow_never_misses)
 {
     struct miss_curve curve = curve_of(0, 0, SHADOW(400, 100));
     assert_near(curve.miss_ratio[0], 0.4);
@@ -144,10 +153,11 @@ static void assert_meaning(struct miss_curve curve, const char *part)
     free(meaning);
 }
 
-TEST(curve_is_explained)
+CASE(curve_is_explained)
 {
-    assert_meaning(curve_of(9000, 1000, SHADOW(900, 900, 900, 900, 880, 100, 100, 100)),
-                   "would help: at 4 MiB, 4 times its size, read misses would fall from 90.0% to 10.0%");
+    assert_meaning(
+        curve_of(9000, 1000, SHADOW(900, 900, 900, 900, 880, 100, 100, 100)),
+        "would help: at 4 MiB, 4 times its size, read misses would fall from 90.0% to 10.0%");
     assert_meaning(curve_of(2500, 2500, SHADOW(900, 250, 250, 250, 250, 250, 250, 250)),
                    "first time, and 256 KiB would do as well");
     assert_meaning(curve_of(9000, 1000, SHADOW(900, 900, 900, 900, 900, 900, 900, 900)),
@@ -155,7 +165,7 @@ TEST(curve_is_explained)
     assert_meaning(ANALYSED(0).curve, "no curve");
 }
 
-TEST(percentiles_fall_in_the_right_bucket)
+CASE(percentiles_fall_in_the_right_bucket)
 {
     uint64_t row[LATENCY_COLUMNS] = {[LATENCY_SUM] = 90 * 200};
     row[LATENCY_FIRST_BUCKET + latency_bucket(200)] = 90;
@@ -165,7 +175,7 @@ TEST(percentiles_fall_in_the_right_bucket)
     assert_in_range(latency_percentile(row, 0.99), 640, 767);
 }
 
-TEST(ranks_are_worth_asking_for_while_half_used)
+CASE(ranks_are_worth_asking_for_while_half_used)
 {
     struct made_up_run *run = made_up_run(NULL);
     struct rank_use use = analyse_ranks(&run->outcome);
@@ -175,22 +185,4 @@ TEST(ranks_are_worth_asking_for_while_half_used)
     run->outcome.predicted_speedups = (const double[]){1, 1.1, 1.15, 1.2};
     assert_int_equal(analyse_ranks(&run->outcome).worthwhile_ranks, 1);
     made_up_free(run);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(rates_are_per_simulated_second_and_kinds_add_up_to_their_level),
-        cmocka_unit_test(dram_rates_include_the_time_of_late_write_backs),
-        cmocka_unit_test(an_empty_kernel_has_finite_figures),
-        cmocka_unit_test(scheduler_cycles_and_occupancy),
-        cmocka_unit_test(roofline_peak_follows_the_slowest_precision),
-        cmocka_unit_test(limiter_is_the_saturated_resource_or_else_the_longest_wait),
-        cmocka_unit_test(curve_is_scaled_to_the_real_miss_ratio_and_clamped),
-        cmocka_unit_test(curve_is_the_plain_sample_where_the_shadow_never_misses),
-        cmocka_unit_test(curve_is_explained),
-        cmocka_unit_test(percentiles_fall_in_the_right_bucket),
-        cmocka_unit_test(ranks_are_worth_asking_for_while_half_used),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 #include "cli/arguments.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <errno.h>
 
@@ -49,14 +49,14 @@ static void assert_refused(char *argument, enum exit_status status, const char *
     assert_string_equal(parsed.error.message, message);
 }
 
-TEST(the_parser_gets_its_input)
+CASE(the_parser_gets_its_input)
 {
     struct parsed parsed = parse("--size=4");
     assert_true(parsed.ok);
     assert_string_equal(parsed.size, "4");
 }
 
-TEST(complaints_of_getopt_argp_and_the_parser_become_one_error)
+CASE(complaints_of_getopt_argp_and_the_parser_become_one_error)
 {
     assert_refused("--bogus", STATUS_BAD_INPUT,
                    "unrecognized option '--bogus' (see 'warploom try --help')");
@@ -66,23 +66,12 @@ TEST(complaints_of_getopt_argp_and_the_parser_become_one_error)
     assert_refused(NULL, STATUS_BAD_INPUT, "a size is needed (see 'warploom try --help')");
 }
 
-TEST(an_error_that_the_parser_made_is_kept)
+CASE(an_error_that_the_parser_made_is_kept)
 {
     assert_refused("--fail", STATUS_FAULT, "the parser's own error");
 }
 
-TEST(help_stops_the_command_without_an_error)
+CASE(help_stops_the_command_without_an_error)
 {
     assert_refused("--help", STATUS_FINISHED, "");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_parser_gets_its_input),
-        cmocka_unit_test(complaints_of_getopt_argp_and_the_parser_become_one_error),
-        cmocka_unit_test(an_error_that_the_parser_made_is_kept),
-        cmocka_unit_test(help_stops_the_command_without_an_error),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 /* The forms of an instruction line, from the first tracer to the Hopper one. */
 #include "base/numbers.h"
 #include "support/config_files.h"
-#include "support/testing.h"
+#include "support/suite.h"
 #include "support/trace_samples.h"
 
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static struct trace_instruction instruction_of(const char *header, const char *l
     return instruction;
 }
 
-TEST(each_address_mode_gives_each_active_lane_its_address)
+CASE(each_address_mode_gives_each_active_lane_its_address)
 {
     assert_reads_as(VERSION("5"),
                     "0000 00000015 1 R2 LDG.E 1 R4 4 0 0x0000000000000100 0x90 0xFFFF00000200 0\n"
@@ -65,7 +65,7 @@ TEST(each_address_mode_gives_each_active_lane_its_address)
                     "0.0 0040 00000003 LDG.E @8,100000008\n");
 }
 
-TEST(any_field_may_change_between_runs_of_one_instruction)
+CASE(any_field_may_change_between_runs_of_one_instruction)
 {
     static const char *const runs[][3] = {
         {"00000007", "1 0x7f0012345678 4", "7f0012345678,7f001234567c,7f0012345680"},
@@ -98,7 +98,7 @@ TEST(any_field_may_change_between_runs_of_one_instruction)
     buffer_free(&expected);
 }
 
-TEST(damage_anywhere_in_a_line_is_noticed_however_often_it_came_before)
+CASE(damage_anywhere_in_a_line_is_noticed_however_often_it_came_before)
 {
     char line[] = "0010 0000000f 1 R20 LDG.E.128.CONSTANT.STRONG.SYS.LTC128B 1 R4 16 2 "
                   "0x7f0012345600 16 4096 -131072\n";
@@ -115,7 +115,7 @@ TEST(damage_anywhere_in_a_line_is_noticed_however_often_it_came_before)
     free(sound);
 }
 
-TEST(a_load_with_an_empty_mask_is_a_step_with_no_access)
+CASE(a_load_with_an_empty_mask_is_a_step_with_no_access)
 {
     assert_reads_as(
         VERSION("3"),
@@ -125,7 +125,7 @@ TEST(a_load_with_an_empty_mask_is_a_step_with_no_access)
         "0.0 0000 00000000 LDG.E\n0.0 0000 00000001 LDG.E @40\n0.0 0000 00000000 LDG.E\n");
 }
 
-TEST(every_version_spells_the_same_trace)
+CASE(every_version_spells_the_same_trace)
 {
     static const char *const spellings[][2] = {
         {VERSION("1.2"), "0 0 0 0 a0f0 00000003 1 R2 LDG.E 1 R4 4 0 0x40 0x44 \n"},
@@ -145,7 +145,7 @@ TEST(every_version_spells_the_same_trace)
     }
 }
 
-TEST(equal_pcs_can_be_different_instructions)
+CASE(equal_pcs_can_be_different_instructions)
 {
     assert_reads_as(VERSION("3"),
                     "0000 ffffffff 1 R1 IMAD.MOV 0 0\n0000 ffffffff 1 R1 IMAD.SHL 0 0\n"
@@ -154,7 +154,7 @@ TEST(equal_pcs_can_be_different_instructions)
                     "0.0 0000 0000ffff IMAD.MOV\n");
 }
 
-TEST(a_line_keeps_its_source_line_and_registers)
+CASE(a_line_keeps_its_source_line_and_registers)
 {
     struct trace_instruction fma =
         instruction_of(NUMBERED("5"), "42 0130 ffffffff 1 R9 FFMA 3 R8 R255 UR4 0 0\n");
@@ -167,7 +167,7 @@ TEST(a_line_keeps_its_source_line_and_registers)
     assert_int_equal(fma.lane_flops, 2);
 }
 
-TEST(barriers_have_an_id_and_a_thread_count)
+CASE(barriers_have_an_id_and_a_thread_count)
 {
     static const struct {
         const char *header, *line;
@@ -189,7 +189,7 @@ TEST(barriers_have_an_id_and_a_thread_count)
     }
 }
 
-TEST(waits_keep_their_count_and_group_mmas_their_flag)
+CASE(waits_keep_their_count_and_group_mmas_their_flag)
 {
     assert_int_equal(instruction_of(VERSION("5"), "0 1 0 DEPBAR.LE 0 0 3\n").immediate[0], 3);
     assert_int_equal(
@@ -202,7 +202,7 @@ TEST(waits_keep_their_count_and_group_mmas_their_flag)
     assert_false(instruction_of(VERSION("5"), "0 1 1 R24 HGMMA.64x8x16.F32 0 0 0\n").commits_group);
 }
 
-TEST(values_come_from_the_lowest_active_lane)
+CASE(values_come_from_the_lowest_active_lane)
 {
 #define EIGHT_LANES " 00000001 00000002 00000003 00000004 00000005 00000006 00000007 00000008"
     assert_reads_as(
@@ -218,7 +218,7 @@ TEST(values_come_from_the_lowest_active_lane)
         "0.0 0020 ffffffff BAR.SYNC =5\n0.0 0020 ffffffff BAR.SYNC =6\n");
 }
 
-TEST(transfers_merge_elements_that_touch)
+CASE(transfers_merge_elements_that_touch)
 {
     assert_reads_as(
         VERSION("6"),
@@ -234,7 +234,7 @@ TEST(transfers_merge_elements_that_touch)
         "0.0 0040 00000001 UBLKCP.S.G 16 bytes to 408 in 0\n");
 }
 
-TEST(markers_have_no_source_line_and_are_not_counted)
+CASE(markers_have_no_source_line_and_are_not_counted)
 {
     assert_reads_as(NUMBERED("6"),
                     "0000 ffffffff 0 REPLAY_START 0 0 0 0\n7 0010 ffffffff 0 BRA 0 0 0 0 NoVal\n",
@@ -245,7 +245,7 @@ TEST(markers_have_no_source_line_and_are_not_counted)
     trace_close(trace);
 }
 
-TEST(a_copy_that_the_post_processor_left_doubled_keeps_its_global_address)
+CASE(a_copy_that_the_post_processor_left_doubled_keeps_its_global_address)
 {
     assert_reads_as(NUMBERED("6"),
                     "7 0010 00000007 0 LDGSTS.E 2 R1 R2 4 2 0x0 8 4 0 0 NoVal\n"
@@ -253,7 +253,7 @@ TEST(a_copy_that_the_post_processor_left_doubled_keeps_its_global_address)
                     "0.0 0010 00000007 LDGSTS.E @9000,9004,9008\n");
 }
 
-TEST(a_faulty_line_is_refused_with_its_number)
+CASE(a_faulty_line_is_refused_with_its_number)
 {
     static const char *const cases[][2] = {
         {"0010 fffffffg 0 EXIT 0 0\n", "k.traceg:17: expected a mask"},
@@ -277,34 +277,10 @@ TEST(a_faulty_line_is_refused_with_its_number)
     }
 }
 
-TEST(a_line_past_the_limit_is_refused)
+CASE(a_line_past_the_limit_is_refused)
 {
-    size_t size = 9 << 20;
-    char *line = memset(allocate(size + 1, 1), '0', size);
-    line[size - 1] = '\n';
+    char *line = format_text("%0*d\n", 9 << 20, 0);
     write_warp(VERSION("6"), line);
     assert_trace_refused("k.traceg", "k.traceg:16: the line is longer than the limit of 8 MiB");
     free(line);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_address_mode_gives_each_active_lane_its_address),
-        cmocka_unit_test(any_field_may_change_between_runs_of_one_instruction),
-        cmocka_unit_test(damage_anywhere_in_a_line_is_noticed_however_often_it_came_before),
-        cmocka_unit_test(a_load_with_an_empty_mask_is_a_step_with_no_access),
-        cmocka_unit_test(every_version_spells_the_same_trace),
-        cmocka_unit_test(equal_pcs_can_be_different_instructions),
-        cmocka_unit_test(a_line_keeps_its_source_line_and_registers),
-        cmocka_unit_test(barriers_have_an_id_and_a_thread_count),
-        cmocka_unit_test(waits_keep_their_count_and_group_mmas_their_flag),
-        cmocka_unit_test(values_come_from_the_lowest_active_lane),
-        cmocka_unit_test(transfers_merge_elements_that_touch),
-        cmocka_unit_test(markers_have_no_source_line_and_are_not_counted),
-        cmocka_unit_test(a_copy_that_the_post_processor_left_doubled_keeps_its_global_address),
-        cmocka_unit_test(a_faulty_line_is_refused_with_its_number),
-        cmocka_unit_test(a_line_past_the_limit_is_refused),
-    };
-    return cmocka_run_group_tests(tests, enter_config_folder, leave_config_folder);
 }

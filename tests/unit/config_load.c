@@ -4,7 +4,7 @@
 #include "config/presets.h"
 #include "config/value.h"
 #include "support/config_files.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -22,7 +22,7 @@ static void assert_text_refused(const char *text, const char *part)
     assert_config_refused("gpu.ini", NULL, part);
 }
 
-TEST(values_take_their_units)
+CASE(values_take_their_units)
 {
     struct config config = config_of_text("[clock]\ncore = 1.5 GHz\n"
                                           "[l1]\nsize = 192 KiB\nsectored = no\n"
@@ -36,7 +36,7 @@ TEST(values_take_their_units)
     assert_int_equal(config.shared_carveouts.bytes[1], 98304);
 }
 
-TEST(files_as_people_save_them_read_as_clean_ones)
+CASE(files_as_people_save_them_read_as_clean_ones)
 {
     static const char *const texts[] = {
         "\xEF\xBB\xBF[l2]\r\nways = 12\r\nsets = 48\r\n",
@@ -54,7 +54,7 @@ TEST(files_as_people_save_them_read_as_clean_ones)
     }
 }
 
-TEST(a_long_comment_is_fine_and_a_long_value_is_refused)
+CASE(a_long_comment_is_fine_and_a_long_value_is_refused)
 {
     char *text = format_text("# %0500d\nl2.ways = 12 # %0500d\n", 0, 0);
     assert_int_equal(config_of_text(text).l2_ways, 12);
@@ -64,14 +64,14 @@ TEST(a_long_comment_is_fine_and_a_long_value_is_refused)
     free(text);
 }
 
-TEST(an_unknown_key_gets_its_place_and_the_nearest_one)
+CASE(an_unknown_key_gets_its_place_and_the_nearest_one)
 {
     assert_text_refused("[l2]\n\nwyas = 12\n",
                         "gpu.ini:3: unknown key 'l2.wyas'; did you mean 'l2.ways'?");
     assert_config_refused("qv100", ASSIGNING("dram.chanels=3"), "did you mean 'dram.channels'?");
 }
 
-TEST(an_unknown_key_can_be_ignored_with_a_note)
+CASE(an_unknown_key_can_be_ignored_with_a_note)
 {
     write_config_file("gpu.ini", "l3.ways = 4\n");
     struct settings *settings = settings_new();
@@ -81,7 +81,7 @@ TEST(an_unknown_key_can_be_ignored_with_a_note)
     settings_free(settings);
 }
 
-TEST(a_bad_value_says_what_would_do)
+CASE(a_bad_value_says_what_would_do)
 {
     assert_text_refused("sm.count = 0", "gpu.ini:1: sm.count: '0' is outside the range 1 to 16384");
     assert_text_refused("l1.write_policy = back", "'back' is not one of through, evict");
@@ -93,7 +93,7 @@ TEST(a_bad_value_says_what_would_do)
     assert_config_refused("qv100", ASSIGNING("l2.ways"), "is not KEY=VALUE");
 }
 
-TEST(no_line_is_silently_dropped)
+CASE(no_line_is_silently_dropped)
 {
     assert_text_refused("[l2]\nways 12\n", "gpu.ini:2: expected KEY = VALUE");
     assert_text_refused("[l2\nways = 12\n", "gpu.ini:1: expected KEY = VALUE");
@@ -101,7 +101,7 @@ TEST(no_line_is_silently_dropped)
     assert_text_refused("# nothing\n", "gpu.ini holds no settings");
 }
 
-TEST(what_is_not_a_config_is_refused)
+CASE(what_is_not_a_config_is_refused)
 {
     assert_config_refused("qv1000", NULL, "neither a config file nor a preset (a100, ");
     write_config_file("zeros", "l2.ways = 12\n");
@@ -111,7 +111,7 @@ TEST(what_is_not_a_config_is_refused)
     assert_config_refused("zeros", NULL, "too large");
 }
 
-TEST(a_base_is_a_preset_or_a_file_beside_this_one)
+CASE(a_base_is_a_preset_or_a_file_beside_this_one)
 {
     assert_int_equal(mkdir("study", 0700), 0);
     write_config_file("study/common.ini", "base = RTX3070\nl2.ways = 8\nl2.sets = 96\n");
@@ -122,7 +122,7 @@ TEST(a_base_is_a_preset_or_a_file_beside_this_one)
     assert_int_equal(config.l2_ways, 4);
 }
 
-TEST(a_base_comes_first_and_does_not_loop)
+CASE(a_base_comes_first_and_does_not_loop)
 {
     assert_text_refused("l2.ways = 4\nbase = a100\n", "gpu.ini:2: `base` must be the first");
     assert_text_refused("base = gpu.ini\n", "over 16 files deep");
@@ -138,7 +138,7 @@ static struct config resolved(const struct settings *settings)
     return config;
 }
 
-TEST(a_preset_replaces_all_and_a_plain_file_only_its_keys)
+CASE(a_preset_replaces_all_and_a_plain_file_only_its_keys)
 {
     write_config_file("gpu.ini", "l2.ways = 5\n");
     struct settings *settings = settings_new();
@@ -151,7 +151,7 @@ TEST(a_preset_replaces_all_and_a_plain_file_only_its_keys)
     settings_free(settings);
 }
 
-TEST(a_copy_changes_alone)
+CASE(a_copy_changes_alone)
 {
     struct settings *original = settings_new();
     struct error error;
@@ -174,7 +174,7 @@ static void assert_loads_back_as(char *text, const struct config *expected)
     free(text);
 }
 
-TEST(every_preset_resolves_and_its_text_loads_back)
+CASE(every_preset_resolves_and_its_text_loads_back)
 {
     assert_true(preset_count >= 10);
     for (size_t i = 0; i < preset_count; i++) {
@@ -188,7 +188,7 @@ TEST(every_preset_resolves_and_its_text_loads_back)
     }
 }
 
-TEST(random_values_of_every_key_read_back_from_their_text)
+CASE(random_values_of_every_key_read_back_from_their_text)
 {
     for (uint64_t seed = 0; seed < 20 * KEY_TOTAL; seed++) {
         const struct key *key = &config_keys[seed % KEY_TOTAL];
@@ -211,33 +211,11 @@ TEST(random_values_of_every_key_read_back_from_their_text)
     }
 }
 
-TEST(stored_text_cannot_name_a_base)
+CASE(stored_text_cannot_name_a_base)
 {
     struct settings *settings = settings_new();
     struct error error;
     assert_false(settings_load_text(settings, "base = a100\n", "stored", &error));
     assert_contains(error.message, "stored:1: unknown key 'base'");
     settings_free(settings);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(values_take_their_units),
-        cmocka_unit_test(files_as_people_save_them_read_as_clean_ones),
-        cmocka_unit_test(a_long_comment_is_fine_and_a_long_value_is_refused),
-        cmocka_unit_test(an_unknown_key_gets_its_place_and_the_nearest_one),
-        cmocka_unit_test(an_unknown_key_can_be_ignored_with_a_note),
-        cmocka_unit_test(a_bad_value_says_what_would_do),
-        cmocka_unit_test(no_line_is_silently_dropped),
-        cmocka_unit_test(what_is_not_a_config_is_refused),
-        cmocka_unit_test(a_base_is_a_preset_or_a_file_beside_this_one),
-        cmocka_unit_test(a_base_comes_first_and_does_not_loop),
-        cmocka_unit_test(a_preset_replaces_all_and_a_plain_file_only_its_keys),
-        cmocka_unit_test(a_copy_changes_alone),
-        cmocka_unit_test(every_preset_resolves_and_its_text_loads_back),
-        cmocka_unit_test(random_values_of_every_key_read_back_from_their_text),
-        cmocka_unit_test(stored_text_cannot_name_a_base),
-    };
-    return cmocka_run_group_tests(tests, enter_config_folder, leave_config_folder);
 }

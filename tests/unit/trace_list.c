@@ -1,7 +1,7 @@
 /* Kernel lists, the folders that hold them, and the choice of kernels. */
 #include "base/numbers.h"
 #include "support/config_files.h"
-#include "support/testing.h"
+#include "support/suite.h"
 #include "support/trace_samples.h"
 
 #include <inttypes.h>
@@ -55,7 +55,7 @@ static void assert_commands(const char *name, struct trace_options options, cons
     trace_close(trace);
 }
 
-TEST(lists_as_people_save_them_give_the_same_commands)
+CASE(lists_as_people_save_them_give_the_same_commands)
 {
     static const char *const lists[] = {
         LIST,
@@ -72,7 +72,7 @@ TEST(lists_as_people_save_them_give_the_same_commands)
     }
 }
 
-TEST(faults_in_a_list_are_named_with_their_line)
+CASE(faults_in_a_list_are_named_with_their_line)
 {
     static const char *const cases[][2] = {
         {"\nkernel-3.traceg\n", "kernelslist.g:2: cannot open the kernel file app/kernel-3.traceg"},
@@ -91,7 +91,7 @@ TEST(faults_in_a_list_are_named_with_their_line)
     assert_trace_refused(".", "the folder has no kernelslist.g");
 }
 
-TEST(a_folder_gives_its_one_best_list)
+CASE(a_folder_gives_its_one_best_list)
 {
     write_app(LIST);
     write_text("app/kernelslist_ctx_0x1", "kernel-2.traceg\n");
@@ -104,7 +104,7 @@ TEST(a_folder_gives_its_one_best_list)
     assert_commands("app", (struct trace_options){0}, "scale ");
 }
 
-TEST(kernels_are_chosen_alike_in_text_and_packed_traces)
+CASE(kernels_are_chosen_alike_in_text_and_packed_traces)
 {
     write_app(LIST);
     write_packed("app.wlt", "app");
@@ -121,7 +121,7 @@ TEST(kernels_are_chosen_alike_in_text_and_packed_traces)
     }
 }
 
-TEST(a_kernel_that_is_left_out_is_not_converted)
+CASE(a_kernel_that_is_left_out_is_not_converted)
 {
     write_app(LIST);
     write_kernel("scale", 2, "nonsense");
@@ -130,7 +130,7 @@ TEST(a_kernel_that_is_left_out_is_not_converted)
     assert_trace_refused("app", "kernel-2.traceg:10:");
 }
 
-TEST(a_choice_of_nothing_is_refused)
+CASE(a_choice_of_nothing_is_refused)
 {
     write_app(LIST);
     struct error error;
@@ -138,17 +138,4 @@ TEST(a_choice_of_nothing_is_refused)
     assert_contains(error.message, "none of its 3 kernels");
     assert_null(try_trace("app", (struct trace_options){.kernel_ranges = "two"}, &error));
     assert_contains(error.message, "'two' is not a range");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(lists_as_people_save_them_give_the_same_commands),
-        cmocka_unit_test(faults_in_a_list_are_named_with_their_line),
-        cmocka_unit_test(a_folder_gives_its_one_best_list),
-        cmocka_unit_test(kernels_are_chosen_alike_in_text_and_packed_traces),
-        cmocka_unit_test(a_kernel_that_is_left_out_is_not_converted),
-        cmocka_unit_test(a_choice_of_nothing_is_refused),
-    };
-    return cmocka_run_group_tests(tests, enter_config_folder, leave_config_folder);
 }

@@ -1,5 +1,5 @@
 #include "partition/scaling.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <math.h>
 
@@ -66,7 +66,7 @@ static void with_traffic(struct window_sample *sample, unsigned window)
     sample->bytes = 4000;
 }
 
-TEST(even_work_scales_until_each_rank_has_one_unit)
+CASE(even_work_scales_until_each_rank_has_one_unit)
 {
     struct prediction speedup = predict(all_clusters, ONLY_WINDOWS, &FREE_LINKS);
     const double expected[] = {1, 2, 4, 8, 16, 16, 16, 16, 16};
@@ -74,30 +74,30 @@ TEST(even_work_scales_until_each_rank_has_one_unit)
         assert_float_equal(speedup.on[i], expected[i], 1e-5);
 }
 
-TEST(units_that_take_turns_do_not_scale_though_their_totals_are_even)
+CASE(units_that_take_turns_do_not_scale_though_their_totals_are_even)
 {
     assert_float_equal(predict(one_cluster_at_a_time, ONLY_WINDOWS, &FREE_LINKS).on[3], 1, 1e-5);
 }
 
-TEST(work_that_every_rank_repeats_is_not_shared)
+CASE(work_that_every_rank_repeats_is_not_shared)
 {
     assert_float_equal(predict(with_repeated_work, ONLY_WINDOWS, &FREE_LINKS).on[2], (20.0 / 8),
                        1e-5);
 }
 
-TEST(conversion_is_shared_and_the_serial_part_is_not)
+CASE(conversion_is_shared_and_the_serial_part_is_not)
 {
     struct run_seconds run = {.serial = 2, .conversion = 64, .windows = 16};
     assert_float_equal(predict(all_clusters, run, &FREE_LINKS).on[6], (82.0 / 4), 1e-4);
 }
 
-TEST(the_sample_covers_the_whole_run_evenly)
+CASE(the_sample_covers_the_whole_run_evenly)
 {
     struct prediction speedup = predict(serial_in_the_second_half, ONLY_WINDOWS, &FREE_LINKS);
     assert_float_equal(speedup.on[4], (32.0 / 17), 0.2);
 }
 
-TEST(every_window_pays_for_its_exchange_and_the_job_for_its_start)
+CASE(every_window_pays_for_its_exchange_and_the_job_for_its_start)
 {
     struct link_costs links = FREE_LINKS;
     links.in_host = (struct link_cost){1e-5, 2e-5, 1e8};
@@ -107,25 +107,11 @@ TEST(every_window_pays_for_its_exchange_and_the_job_for_its_start)
                        1e-5);
 }
 
-TEST(many_ranks_exchange_along_a_row_and_then_a_column)
+CASE(many_ranks_exchange_along_a_row_and_then_a_column)
 {
     const struct link_costs links = {{1, 10, 100}, {2, 20, 800}, .ranks_per_host = 8};
     /* 8 by 8, with a host for each row. Each message has 800 bytes, and 50 or 8 x 50 for all. */
     double row = 1 + 7 * (10 + 850.0 / 100);
     double column = 2 + 7 * (20 + 1200.0 / (800.0 / 8));
     assert_float_equal(exchange_seconds(&links, 64, 6400, 50), (row + column), 1e-3);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(even_work_scales_until_each_rank_has_one_unit),
-        cmocka_unit_test(units_that_take_turns_do_not_scale_though_their_totals_are_even),
-        cmocka_unit_test(work_that_every_rank_repeats_is_not_shared),
-        cmocka_unit_test(conversion_is_shared_and_the_serial_part_is_not),
-        cmocka_unit_test(the_sample_covers_the_whole_run_evenly),
-        cmocka_unit_test(every_window_pays_for_its_exchange_and_the_job_for_its_start),
-        cmocka_unit_test(many_ranks_exchange_along_a_row_and_then_a_column),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 
 #include "compare/kernel_name.h"
 #include "compare/match.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 static void assert_key(const char *name, const char *expected)
 {
@@ -12,7 +12,7 @@ static void assert_key(const char *name, const char *expected)
     free(key);
 }
 
-TEST(both_demanglers_give_one_key)
+CASE(both_demanglers_give_one_key)
 {
     assert_key("void tile<32u, true, float const*>(float*)", "tile<32,1,float*>");
     assert_key("void lib::tile<(unsigned int)32, (bool)1, const float *>(T3)", "tile<32,1,float*>");
@@ -60,29 +60,29 @@ static void assert_matches(const char *ours, const char *theirs, bool from_first
     assert_string_equal(found, expected);
 }
 
-TEST(launches_of_a_kernel_pair_up_in_order)
+CASE(launches_of_a_kernel_pair_up_in_order)
 {
     assert_matches("abab", "aabb", false, "0213");
 }
 
-TEST(grid_and_template_arguments_tell_launches_apart)
+CASE(grid_and_template_arguments_tell_launches_apart)
 {
     assert_matches("aAcd", "dcAa", false, "3210");
     assert_matches("ac", "ad", false, "0-");
 }
 
-TEST(names_without_template_arguments_match_any)
+CASE(names_without_template_arguments_match_any)
 {
     assert_matches("acd", "eea", false, "201");
 }
 
-TEST(a_stretch_is_found_where_it_fits_in_one_place)
+CASE(a_stretch_is_found_where_it_fits_in_one_place)
 {
     assert_matches("aab", "aaab", false, "123");
     assert_matches("abaAb", "aA", false, "+-01-");
 }
 
-TEST(unequal_counts_are_ambiguous)
+CASE(unequal_counts_are_ambiguous)
 {
     assert_matches("ab", "abab", false, "??");
     assert_matches("aba", "baaa", false, "?0?");
@@ -90,7 +90,7 @@ TEST(unequal_counts_are_ambiguous)
     assert_matches("aaa", "a", true, "0++");
 }
 
-TEST(shapes_alone_match_only_if_no_name_does_and_all_agree)
+CASE(shapes_alone_match_only_if_no_name_does_and_all_agree)
 {
     struct launch ours[MOST], theirs[MOST];
     match_launches(list_of("aA", ours), list_of("bB", theirs), false);
@@ -99,18 +99,4 @@ TEST(shapes_alone_match_only_if_no_name_does_and_all_agree)
     assert_matches("aA", "Bb", false, "--");
     assert_matches("a", "bB", false, "-");
     assert_matches("ab", "ac", false, "0-");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(both_demanglers_give_one_key),
-        cmocka_unit_test(launches_of_a_kernel_pair_up_in_order),
-        cmocka_unit_test(grid_and_template_arguments_tell_launches_apart),
-        cmocka_unit_test(names_without_template_arguments_match_any),
-        cmocka_unit_test(a_stretch_is_found_where_it_fits_in_one_place),
-        cmocka_unit_test(unequal_counts_are_ambiguous),
-        cmocka_unit_test(shapes_alone_match_only_if_no_name_does_and_all_agree),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

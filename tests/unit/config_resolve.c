@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "config/derived.h"
 #include "support/config_files.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 /* Round clocks, so that expected values can be worked out by hand. */
 #define PLAIN_GPU                                                                                  \
@@ -28,7 +28,7 @@ static void assert_impossible(const char *const *assignments, const char *part)
     assert_config_refused("plain.ini", assignments, part);
 }
 
-TEST(a_time_becomes_whole_cycles_of_its_own_clock_rounded_up)
+CASE(a_time_becomes_whole_cycles_of_its_own_clock_rounded_up)
 {
     assert_int_equal(plain_with(ASSIGNING("dram.rcd=12 cycles")).dram_rcd, 12);
     assert_int_equal(plain_with(ASSIGNING("dram.rcd=12 ns")).dram_rcd, 3);
@@ -40,19 +40,19 @@ TEST(a_time_becomes_whole_cycles_of_its_own_clock_rounded_up)
     assert_int_equal(plain_with(ASSIGNING("noc.latency=1 dram cycle")).noc_latency, 8);
 }
 
-TEST(a_time_in_ns_keeps_its_length_when_the_clock_changes)
+CASE(a_time_in_ns_keeps_its_length_when_the_clock_changes)
 {
     assert_int_equal(plain_with(ASSIGNING("l1.latency=35 ns", "clock.core=2.2GHz")).l1_latency, 77);
 }
 
-TEST(a_zero_time_stays_zero_only_where_it_may)
+CASE(a_zero_time_stays_zero_only_where_it_may)
 {
     struct config config = plain_with(ASSIGNING("noc.latency=0", "kernel.launch_latency=0 ns"));
     assert_int_equal(config.noc_latency, 1);
     assert_int_equal(config.kernel_launch_latency, 0);
 }
 
-TEST(doubling_all_clocks_changes_nothing_else)
+CASE(doubling_all_clocks_changes_nothing_else)
 {
 #define ACROSS_CLOCKS "dram.latency=101 core cycles", "noc.latency=33 dram cycles"
     struct config slow =
@@ -67,7 +67,7 @@ TEST(doubling_all_clocks_changes_nothing_else)
     assert_memory_equal(&fast, &slow, sizeof slow);
 }
 
-TEST(times_and_clock_ratios_are_bounded)
+CASE(times_and_clock_ratios_are_bounded)
 {
     assert_int_equal(plain_with(ASSIGNING("l1.latency=1048576")).l1_latency, 1 << 20);
     assert_impossible(ASSIGNING("l1.latency=1048577"), "at most 1048576 core cycles");
@@ -79,7 +79,7 @@ TEST(times_and_clock_ratios_are_bounded)
     assert_impossible(ASSIGNING("clock.noc=16.001 GHz"), "at most 64 times");
 }
 
-TEST(a_refusal_names_where_each_key_was_set)
+CASE(a_refusal_names_where_each_key_was_set)
 {
     assert_impossible(ASSIGNING("chip.count=4"),
                       "equally many channels: dram.channels = 6 (plain.ini:38), "
@@ -87,7 +87,7 @@ TEST(a_refusal_names_where_each_key_was_set)
     assert_impossible(ASSIGNING("int.interval=5"), "int.latency = 4 core cycles (default)");
 }
 
-TEST(each_rule_refuses)
+CASE(each_rule_refuses)
 {
     static const char *const cases[][3] = {
         {"power of two", "l1.line=96"},
@@ -110,7 +110,7 @@ TEST(each_rule_refuses)
         assert_impossible(ASSIGNING(cases[i][1], cases[i][2]), cases[i][0]);
 }
 
-TEST(odd_counts_and_tight_fits_are_accepted)
+CASE(odd_counts_and_tight_fits_are_accepted)
 {
     struct config config = plain_with(
         ASSIGNING("sm.count=7", "dram.channels=3", "l2.sets=129", "dram.banks=3", "l1.size=98816"));
@@ -119,7 +119,7 @@ TEST(odd_counts_and_tight_fits_are_accepted)
     assert_int_equal(config.shared_carveouts.count, 0);
 }
 
-TEST(sizes_and_peak_rates_follow_from_the_counts_and_clocks)
+CASE(sizes_and_peak_rates_follow_from_the_counts_and_clocks)
 {
     struct config config = plain_with(NULL);
     struct derived_figures figures = derive_figures(&config);
@@ -139,7 +139,7 @@ TEST(sizes_and_peak_rates_follow_from_the_counts_and_clocks)
     assert_int_equal(figures.peak.tensor_flops, 10240e9);
 }
 
-TEST(unloaded_latencies_add_up_across_clocks)
+CASE(unloaded_latencies_add_up_across_clocks)
 {
     struct config config = plain_with(ASSIGNING("chip.count=2", "chip.latency=60"));
     struct unloaded_latencies latency = derive_figures(&config).latency;
@@ -152,7 +152,7 @@ TEST(unloaded_latencies_add_up_across_clocks)
     assert_int_equal(latency.remote_extra, 60 + 10);
 }
 
-TEST(presets_have_the_published_sizes_and_bandwidths)
+CASE(presets_have_the_published_sizes_and_bandwidths)
 {
     static const struct {
         const char *name;
@@ -170,22 +170,4 @@ TEST(presets_have_the_published_sizes_and_bandwidths)
         assert_int_equal(figures.l2_size, chips[i].l2_mebibytes << 20);
         assert_int_equal(figures.peak.dram_bytes / 1e9, chips[i].dram_gigabytes);
     }
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_time_becomes_whole_cycles_of_its_own_clock_rounded_up),
-        cmocka_unit_test(a_time_in_ns_keeps_its_length_when_the_clock_changes),
-        cmocka_unit_test(a_zero_time_stays_zero_only_where_it_may),
-        cmocka_unit_test(doubling_all_clocks_changes_nothing_else),
-        cmocka_unit_test(times_and_clock_ratios_are_bounded),
-        cmocka_unit_test(a_refusal_names_where_each_key_was_set),
-        cmocka_unit_test(each_rule_refuses),
-        cmocka_unit_test(odd_counts_and_tight_fits_are_accepted),
-        cmocka_unit_test(sizes_and_peak_rates_follow_from_the_counts_and_clocks),
-        cmocka_unit_test(unloaded_latencies_add_up_across_clocks),
-        cmocka_unit_test(presets_have_the_published_sizes_and_bandwidths),
-    };
-    return cmocka_run_group_tests(tests, enter_config_folder, leave_config_folder);
 }

@@ -1,6 +1,6 @@
 #include "stats/totals.h"
 #include "support/made_up_run.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <stdlib.h>
 
@@ -9,7 +9,7 @@ static struct made_up_run *small_gpu(void)
     return made_up_run("sm.count=5", "dram.channels=3", "dram.banks=4", NULL);
 }
 
-TEST(sheets_have_a_row_for_each_component)
+CASE(sheets_have_a_row_for_each_component)
 {
     struct made_up_run *run = small_gpu();
     struct kernel_record *record = made_up_record(run, 0);
@@ -19,7 +19,7 @@ TEST(sheets_have_a_row_for_each_component)
     made_up_free(run);
 }
 
-TEST(packed_parts_add_up_to_the_whole)
+CASE(packed_parts_add_up_to_the_whole)
 {
     struct made_up_run *run = small_gpu();
     struct kernel_record *parts[] = {made_up_record(run, 1), made_up_record(run, 2)};
@@ -45,7 +45,7 @@ TEST(packed_parts_add_up_to_the_whole)
     made_up_free(run);
 }
 
-TEST(digest_sees_every_cell_but_the_curve)
+CASE(digest_sees_every_cell_but_the_curve)
 {
     struct made_up_run *run = small_gpu();
     struct kernel_record *record = made_up_record(run, 0);
@@ -63,7 +63,7 @@ TEST(digest_sees_every_cell_but_the_curve)
     made_up_free(run);
 }
 
-TEST(digest_ignores_the_order_of_the_program)
+CASE(digest_ignores_the_order_of_the_program)
 {
     struct made_up_run *run = small_gpu();
     struct kernel_record *record = made_up_record(run, 0);
@@ -86,7 +86,7 @@ static void count_event(struct timeline *timeline, uint64_t cycle)
     timeline_at(timeline, cycle)[TIMELINE_L2_SECTORS]++;
 }
 
-TEST(timeline_doubles_its_bins_only_when_outgrown)
+CASE(timeline_doubles_its_bins_only_when_outgrown)
 {
     struct timeline *timeline = allocate(1, sizeof *timeline);
     timeline_init(timeline);
@@ -103,7 +103,7 @@ TEST(timeline_doubles_its_bins_only_when_outgrown)
     free(timeline);
 }
 
-TEST(timeline_is_the_same_however_events_are_shared_out)
+CASE(timeline_is_the_same_however_events_are_shared_out)
 {
     enum { WHOLE, SUM, FIRST_PART, TIMELINES = FIRST_PART + 3 };
     struct timeline *timelines = allocate(TIMELINES, sizeof *timelines);
@@ -121,7 +121,7 @@ TEST(timeline_is_the_same_however_events_are_shared_out)
     free(timelines);
 }
 
-TEST(totals_sum_the_components_and_find_the_busiest)
+CASE(totals_sum_the_components_and_find_the_busiest)
 {
     struct made_up_run *run = made_up_run("kernel.launch_latency=100 cycles",
                                           "kernel.launch_latency_per_block=2 cycles", NULL);
@@ -142,7 +142,7 @@ TEST(totals_sum_the_components_and_find_the_busiest)
     made_up_free(run);
 }
 
-TEST(overlapping_kernels_share_their_cycles_and_gaps_count_for_none)
+CASE(overlapping_kernels_share_their_cycles_and_gaps_count_for_none)
 {
     const uint64_t starts[] = {500, 0, 50, 60}, cycles[] = {100, 100, 100, 10};
     struct totals_sum sum = {0};
@@ -158,19 +158,4 @@ TEST(overlapping_kernels_share_their_cycles_and_gaps_count_for_none)
     assert_int_equal(totals.dram_cycles, 170 + 120);
     assert_int_equal(totals.kernel_cycles, 310);
     assert_int_equal(totals.footprint_sectors, 11);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sheets_have_a_row_for_each_component),
-        cmocka_unit_test(packed_parts_add_up_to_the_whole),
-        cmocka_unit_test(digest_sees_every_cell_but_the_curve),
-        cmocka_unit_test(digest_ignores_the_order_of_the_program),
-        cmocka_unit_test(timeline_doubles_its_bins_only_when_outgrown),
-        cmocka_unit_test(timeline_is_the_same_however_events_are_shared_out),
-        cmocka_unit_test(totals_sum_the_components_and_find_the_busiest),
-        cmocka_unit_test(overlapping_kernels_share_their_cycles_and_gaps_count_for_none),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 /* The packed form gives back what went in, at sizes that cross chunks, pages and scratch files. */
 #include "base/numbers.h"
 #include "support/config_files.h"
-#include "support/testing.h"
+#include "support/suite.h"
 #include "support/trace_samples.h"
 #include "trace/cursor.h"
 
@@ -63,7 +63,7 @@ static void assert_lists(const char *name, const char *expected)
     free(found);
 }
 
-TEST(random_kernels_come_back_whole)
+CASE(random_kernels_come_back_whole)
 {
     static const unsigned shapes[][2] = {{1, 30}, {1500, 12}, {40, 600}, {3, 9000}};
     for (unsigned i = 0; i < COUNT_OF(shapes); i++) {
@@ -75,7 +75,7 @@ TEST(random_kernels_come_back_whole)
     }
 }
 
-TEST(a_cursor_seeks_to_where_another_stood)
+CASE(a_cursor_seeks_to_where_another_stood)
 {
     free(write_random_kernel(7, 1, 5000));
     struct error error;
@@ -112,7 +112,7 @@ TEST(a_cursor_seeks_to_where_another_stood)
     trace_close(trace);
 }
 
-TEST(scratch_is_needed_only_by_a_large_trace)
+CASE(scratch_is_needed_only_by_a_large_trace)
 {
     const struct trace_options nowhere = {.scratch_folder = "absent"};
     struct error error;
@@ -123,7 +123,7 @@ TEST(scratch_is_needed_only_by_a_large_trace)
     assert_contains(error.message, "cannot keep the converted trace in absent");
 }
 
-TEST(a_newer_format_is_refused_as_such)
+CASE(a_newer_format_is_refused_as_such)
 {
     write_packed("k.wlt", "gen:alu");
     struct buffer bytes = read_bytes("k.wlt");
@@ -134,23 +134,11 @@ TEST(a_newer_format_is_refused_as_such)
 }
 
 /* The packed file was made from the text by the first release, and is never made again. */
-TEST(a_file_of_format_version_1_still_opens)
+CASE(a_file_of_format_version_1_still_opens)
 {
     char *expected = listing(FORMATS_FOLDER "/trace-v1.traceg");
     assert_contains(expected,
                     "1.0 0040 00000001 UTMALDG.2D 64 bytes to 400 in 3 2000+32 2100+32\n");
     assert_lists(FORMATS_FOLDER "/trace-v1.wlt", expected);
     free(expected);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_kernels_come_back_whole),
-        cmocka_unit_test(a_cursor_seeks_to_where_another_stood),
-        cmocka_unit_test(scratch_is_needed_only_by_a_large_trace),
-        cmocka_unit_test(a_newer_format_is_refused_as_such),
-        cmocka_unit_test(a_file_of_format_version_1_still_opens),
-    };
-    return cmocka_run_group_tests(tests, enter_config_folder, leave_config_folder);
 }

@@ -1,6 +1,6 @@
 /* Paths that cannot be written, and files that cannot be read. */
 #include "support/made_up_run.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -39,7 +39,7 @@ static void assert_digest(struct made_up_run *run, const char *path, uint64_t di
     results_free(results);
 }
 
-TEST(an_unwritable_path_is_found_at_once)
+CASE(an_unwritable_path_is_found_at_once)
 {
     struct made_up_run *run = made_up_run(NULL);
     char *nowhere = format_text("%s/missing/results.h5", run->folder);
@@ -53,7 +53,7 @@ TEST(an_unwritable_path_is_found_at_once)
     made_up_free(run);
 }
 
-TEST(an_abandoned_run_leaves_the_earlier_file_and_nothing_else)
+CASE(an_abandoned_run_leaves_the_earlier_file_and_nothing_else)
 {
     struct made_up_run *run = made_up_run(NULL);
     uint64_t digest = publish_one_kernel(run, 1000);
@@ -65,7 +65,7 @@ TEST(an_abandoned_run_leaves_the_earlier_file_and_nothing_else)
     made_up_free(run);
 }
 
-TEST(a_symbolic_link_is_written_through)
+CASE(a_symbolic_link_is_written_through)
 {
     struct made_up_run *run = made_up_run(NULL);
     char *target = format_text("%s/target.h5", run->folder);
@@ -94,7 +94,8 @@ static enum failure write_within(struct made_up_run *run, rlim_t bytes)
     ok = ok && results_publish(writer, &run->outcome, &run->error);
     enum failure failure = ok ? NO_FAILURE : writer ? FAILED_LATER : FAILED_EARLY;
     results_close(writer);
-    return ok || strstr(run->error.message, "results.h5: File too large") ? failure : FAILED_UNCLEARLY;
+    return ok || strstr(run->error.message, "results.h5: File too large") ? failure
+                                                                          : FAILED_UNCLEARLY;
 }
 
 /* A limit on the size of files stands in for the disk. It needs a process of its own. */
@@ -109,7 +110,7 @@ static enum failure write_on_disk_of(struct made_up_run *run, rlim_t bytes)
     return WEXITSTATUS(status);
 }
 
-TEST(a_full_disk_is_named_and_spares_the_earlier_file)
+CASE(a_full_disk_is_named_and_spares_the_earlier_file)
 {
     struct made_up_run *run = made_up_run(NULL);
     uint64_t digest = publish_one_kernel(run, 1000);
@@ -125,7 +126,7 @@ TEST(a_full_disk_is_named_and_spares_the_earlier_file)
     made_up_free(run);
 }
 
-TEST(a_cut_file_is_refused)
+CASE(a_cut_file_is_refused)
 {
     struct made_up_run *run = made_up_run(NULL);
     publish_one_kernel(run, 1000);
@@ -138,16 +139,4 @@ TEST(a_cut_file_is_refused)
         assert_contains(run->error.message, "results.h5 is cut short");
     }
     made_up_free(run);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_unwritable_path_is_found_at_once),
-        cmocka_unit_test(an_abandoned_run_leaves_the_earlier_file_and_nothing_else),
-        cmocka_unit_test(a_symbolic_link_is_written_through),
-        cmocka_unit_test(a_full_disk_is_named_and_spares_the_earlier_file),
-        cmocka_unit_test(a_cut_file_is_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "support/generated.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <stdlib.h>
 
@@ -172,7 +172,7 @@ static void play(const char *name, uint64_t seed, unsigned expected_waits)
     free(game);
 }
 
-TEST(the_hopper_gemm_finishes_in_any_order)
+CASE(the_hopper_gemm_finishes_in_any_order)
 {
     for (unsigned seed = 0; seed < 12; seed++) {
         unsigned cluster = 1U << seed % 3, slices = 1 + seed;
@@ -183,17 +183,8 @@ TEST(the_hopper_gemm_finishes_in_any_order)
     }
 }
 
-TEST(the_ring_of_asynchronous_stores_finishes_in_any_order)
+CASE(the_ring_of_asynchronous_stores_finishes_in_any_order)
 {
     for (unsigned seed = 0; seed < 4; seed++)
         play("gen:cluster:op=async,clusters=1,size=3,rounds=5,block=64", seed, 3 * 2 * 5);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_hopper_gemm_finishes_in_any_order),
-        cmocka_unit_test(the_ring_of_asynchronous_stores_finishes_in_any_order),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
-#include "base/numbers.h"
 #include "partition/partition.h"
-#include "support/testing.h"
+#include "base/numbers.h"
+#include "support/suite.h"
 
 #include <stdlib.h>
 
@@ -24,23 +24,23 @@ static void assert_owners(const char *text, struct units units, unsigned ranks,
     assert_string_equal(digits, expected);
 }
 
-TEST(balanced_deals_in_turn_and_evens_out_with_the_partitions)
+CASE(balanced_deals_in_turn_and_evens_out_with_the_partitions)
 {
     assert_owners("balanced", (struct units){.clusters = 7, .partitions = 3}, 3, "0120120120");
 }
 
-TEST(balanced_gives_each_unit_its_own_rank_when_there_are_enough)
+CASE(balanced_gives_each_unit_its_own_rank_when_there_are_enough)
 {
     assert_owners("balanced", (struct units){.clusters = 3, .partitions = 2}, 9, "01234");
 }
 
-TEST(balanced_sets_one_costly_unit_against_several_cheap_ones)
+CASE(balanced_sets_one_costly_unit_against_several_cheap_ones)
 {
     const double costs[] = {1, 6, 2, 3, 1, 1};
     assert_owners("balanced", (struct units){4, 2, costs}, 2, "101101");
 }
 
-TEST(balanced_spreads_units_that_cost_nothing)
+CASE(balanced_spreads_units_that_cost_nothing)
 {
     const double some[] = {8, 8, 0, 0, 0, 0, 0, 0};
     const double none[8] = {0};
@@ -48,18 +48,18 @@ TEST(balanced_spreads_units_that_cost_nothing)
     assert_owners("balanced", (struct units){6, 2, none}, 2, "01010101");
 }
 
-TEST(blocks_keep_neighbours_together)
+CASE(blocks_keep_neighbours_together)
 {
     assert_owners("blocks", (struct units){.clusters = 6, .partitions = 3}, 3, "001122012");
 }
 
-TEST(split_keeps_the_kinds_apart)
+CASE(split_keeps_the_kinds_apart)
 {
     assert_owners("Split", (struct units){.clusters = 6, .partitions = 3}, 3, "000111222");
     assert_owners("split", (struct units){.clusters = 1, .partitions = 5}, 2, "011111");
 }
 
-TEST(random_follows_its_seed)
+CASE(random_follows_its_seed)
 {
     struct units units = {.clusters = 40, .partitions = 20};
     uint32_t *first = map("random:1", units, 7);
@@ -72,7 +72,7 @@ TEST(random_follows_its_seed)
     free(other);
 }
 
-TEST(every_mapping_stays_within_the_ranks)
+CASE(every_mapping_stays_within_the_ranks)
 {
     static const char *const mappings[] = {"balanced", "blocks", "split", "random:5"};
     for (uint64_t seed = 0; seed < 400; seed++) {
@@ -86,7 +86,7 @@ TEST(every_mapping_stays_within_the_ranks)
     }
 }
 
-TEST(a_bad_mapping_is_refused_with_its_cause)
+CASE(a_bad_mapping_is_refused_with_its_cause)
 {
     struct mapping mapping;
     struct error error;
@@ -95,20 +95,4 @@ TEST(a_bad_mapping_is_refused_with_its_cause)
     assert_false(mapping_parse("random:x", &mapping, &error));
     assert_contains(error.message, "the seed of mapping 'random:x'");
     assert_int_equal(error.status, STATUS_BAD_INPUT);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(balanced_deals_in_turn_and_evens_out_with_the_partitions),
-        cmocka_unit_test(balanced_gives_each_unit_its_own_rank_when_there_are_enough),
-        cmocka_unit_test(balanced_sets_one_costly_unit_against_several_cheap_ones),
-        cmocka_unit_test(balanced_spreads_units_that_cost_nothing),
-        cmocka_unit_test(blocks_keep_neighbours_together),
-        cmocka_unit_test(split_keeps_the_kinds_apart),
-        cmocka_unit_test(random_follows_its_seed),
-        cmocka_unit_test(every_mapping_stays_within_the_ranks),
-        cmocka_unit_test(a_bad_mapping_is_refused_with_its_cause),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 #include "report/words.h"
 #include "results/utf8.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ static void assert_text(char *text, const char *expected)
     free(text);
 }
 
-TEST(counts_have_commas)
+CASE(counts_have_commas)
 {
     assert_words(with_commas(0), "0");
     assert_words(with_commas(999), "999");
@@ -24,7 +24,7 @@ TEST(counts_have_commas)
     assert_words(with_commas(UINT64_MAX), "18,446,744,073,709,551,615");
 }
 
-TEST(quantities_keep_three_digits)
+CASE(quantities_keep_three_digits)
 {
     assert_words(with_prefix(0, "s"), "0 s");
     assert_words(with_prefix(4.567e-5, "s"), "45.7 us");
@@ -36,7 +36,7 @@ TEST(quantities_keep_three_digits)
     assert_words(as_percent(0.1234), "12.3%");
 }
 
-TEST(names_are_demangled_or_left_alone)
+CASE(names_are_demangled_or_left_alone)
 {
     assert_text(demangled("_Z6vecAddIfEvPT_S1_i"), "void vecAdd<float>(float*, float*, int)");
     assert_text(demangled("volta_sgemm_128x64_nn"), "volta_sgemm_128x64_nn");
@@ -44,7 +44,7 @@ TEST(names_are_demangled_or_left_alone)
     assert_text(demangled("i"), "i");
 }
 
-TEST(the_long_names_of_template_libraries_are_demangled)
+CASE(the_long_names_of_template_libraries_are_demangled)
 {
     char name[1505] = "_Z1f";
     for (size_t at = 4; at < sizeof name - 1; at++)
@@ -54,29 +54,16 @@ TEST(the_long_names_of_template_libraries_are_demangled)
     free(plain);
 }
 
-TEST(control_characters_are_spelt_out)
+CASE(control_characters_are_spelt_out)
 {
     assert_text(printable("a\x1b[2J\tb\xc2\x9b"), "a\\x1b[2J\\x09b\\x9b");
     assert_text(printable("größe"), "größe");
 }
 
-TEST(invalid_utf8_is_replaced)
+CASE(invalid_utf8_is_replaced)
 {
     assert_text(valid_utf8("a\xffz\xc3"), "a\xef\xbf\xbdz\xef\xbf\xbd");
     char array[4];
     copy_valid_utf8(array, sizeof array, "abé");
     assert_memory_equal(array, "ab\0", 4);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(counts_have_commas),
-        cmocka_unit_test(quantities_keep_three_digits),
-        cmocka_unit_test(names_are_demangled_or_left_alone),
-        cmocka_unit_test(the_long_names_of_template_libraries_are_demangled),
-        cmocka_unit_test(control_characters_are_spelt_out),
-        cmocka_unit_test(invalid_utf8_is_replaced),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 #include "compare/nsight.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 enum { SECTORS, TIME, BYTES, RATE, METRIC_COUNT };
 static const struct nsight_metric METRICS[] = {
@@ -62,7 +62,7 @@ static void assert_refused(const char *text, const char *message)
     assert_contains(error.message, message);
 }
 
-TEST(numbers_of_each_locale_mean_the_same)
+CASE(numbers_of_each_locale_mean_the_same)
 {
     assert_reads_the_launch(RAW "0,k,69988,1234.5");
     assert_reads_the_launch(RAW "0,k,\"69,988\",\"1,234.50\"");
@@ -72,7 +72,7 @@ TEST(numbers_of_each_locale_mean_the_same)
     assert_reads_the_launch(RAW "0.0,k,6.9988E+04,1234.500000");
 }
 
-TEST(a_file_reads_the_same_however_it_was_saved)
+CASE(a_file_reads_the_same_however_it_was_saved)
 {
     assert_reads_the_launch("\ufeffID;KERNEL NAME;dram__sectors_read.sum;gpu__time_duration.sum\r\n"
                             ";;sector;us\r\n\r\n;;;\r\n0; k ;69988;1234,5\r\n");
@@ -82,13 +82,13 @@ TEST(a_file_reads_the_same_however_it_was_saved)
                             "gpu__time_duration.sum [ns]\n0,k,69988,1234500\n");
 }
 
-TEST(output_around_the_table_is_passed_over)
+CASE(output_around_the_table_is_passed_over)
 {
     assert_reads_the_launch("==PROF== Connected\n5\" disks, 2 GPUs\nKernel Name\n" RAW
                             "0,k,69988,1234.5\n==PROF== \"Disconnected\n");
 }
 
-TEST(details_page_gathers_the_rows_of_each_launch)
+CASE(details_page_gathers_the_rows_of_each_launch)
 {
     struct nsight_export export =
         parsed(DETAILS "1,b,\"(4, 3, 2)\",dram__bytes_read.sum,Mbyte,2.33\n"
@@ -108,7 +108,7 @@ TEST(details_page_gathers_the_rows_of_each_launch)
     nsight_free(&export);
 }
 
-TEST(joined_exports_keep_their_own_units_and_order)
+CASE(joined_exports_keep_their_own_units_and_order)
 {
     struct nsight_export export =
         parsed(RAW "5,a,1,2\nID,Kernel Name,gpu__time_duration.sum\n,,ms\n0,b,3\n");
@@ -118,7 +118,7 @@ TEST(joined_exports_keep_their_own_units_and_order)
     nsight_free(&export);
 }
 
-TEST(any_other_number_settles_the_decimal_mark)
+CASE(any_other_number_settles_the_decimal_mark)
 {
     struct nsight_export export =
         parsed("ID,Kernel Name,gpu__time_duration.sum,device__attribute_clock_rate\n,,us,\n"
@@ -127,14 +127,14 @@ TEST(any_other_number_settles_the_decimal_mark)
     nsight_free(&export);
 }
 
-TEST(a_count_cannot_have_decimals)
+CASE(a_count_cannot_have_decimals)
 {
     struct nsight_export export = parsed(RAW "0,k,69.988,1.234");
     assert_close(export.launches[0].values[TIME].value, 1234e-6);
     nsight_free(&export);
 }
 
-TEST(an_ambiguous_number_needs_the_users_word)
+CASE(an_ambiguous_number_needs_the_users_word)
 {
     const char *text = RAW "0,k,5,1.234";
     struct nsight_export export;
@@ -151,7 +151,7 @@ TEST(an_ambiguous_number_needs_the_users_word)
     assert_contains(error.message, "e.csv:3: \"1.25\" contradicts");
 }
 
-TEST(faults_are_named_with_their_line)
+CASE(faults_are_named_with_their_line)
 {
     assert_refused("", "no header");
     assert_refused(RAW, "no launch");
@@ -168,7 +168,7 @@ TEST(faults_are_named_with_their_line)
     assert_refused("Kernel Name,Metric Name,Average\n", "--print-summary");
 }
 
-TEST(units_scale_to_their_base)
+CASE(units_scale_to_their_base)
 {
     assert_close(read_unit("Kbyte/block").scale, 1e3);
     assert_close(read_unit("msecond").scale, 1e-3);
@@ -178,7 +178,7 @@ TEST(units_scale_to_their_base)
     assert_int_equal(read_unit("mbyte").dimension, DIMENSION_UNKNOWN);
 }
 
-TEST(random_grouped_numbers_read_back)
+CASE(random_grouped_numbers_read_back)
 {
     for (uint64_t seed = 0; seed < 2000; seed++) {
         uint64_t whole = scramble(seed) >> (24 + seed % 40), cents = scramble(~seed) % 100;
@@ -194,22 +194,4 @@ TEST(random_grouped_numbers_read_back)
         assert_close(read_number(text, mark).value, (double)whole + (double)cents / 100);
         assert_true(isnan(read_number(text, !mark).value));
     }
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(numbers_of_each_locale_mean_the_same),
-        cmocka_unit_test(a_file_reads_the_same_however_it_was_saved),
-        cmocka_unit_test(output_around_the_table_is_passed_over),
-        cmocka_unit_test(details_page_gathers_the_rows_of_each_launch),
-        cmocka_unit_test(joined_exports_keep_their_own_units_and_order),
-        cmocka_unit_test(any_other_number_settles_the_decimal_mark),
-        cmocka_unit_test(a_count_cannot_have_decimals),
-        cmocka_unit_test(an_ambiguous_number_needs_the_users_word),
-        cmocka_unit_test(faults_are_named_with_their_line),
-        cmocka_unit_test(units_scale_to_their_base),
-        cmocka_unit_test(random_grouped_numbers_read_back),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

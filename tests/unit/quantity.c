@@ -1,7 +1,7 @@
 #include "base/quantity.h"
 
 #include "base/numbers.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 typedef bool parser(const char *text, uint64_t *value, struct error *error);
 
@@ -22,7 +22,7 @@ static void assert_refused(parser *parse, const char *text, const char *reason)
     assert_contains(error.message, reason);
 }
 
-TEST(sizes_count_in_powers_of_1024)
+CASE(sizes_count_in_powers_of_1024)
 {
     assert_int_equal(parsed(parse_size, "128"), 128);
     assert_int_equal(parsed(parse_size, "96 KiB"), 98304);
@@ -30,7 +30,7 @@ TEST(sizes_count_in_powers_of_1024)
     assert_int_equal(parsed(parse_size, "4.5 MiB"), 4718592);
 }
 
-TEST(counts_take_suffixes_and_exponents)
+CASE(counts_take_suffixes_and_exponents)
 {
     assert_int_equal(parsed(parse_count, "10k"), 10000);
     assert_int_equal(parsed(parse_count, "4Ki"), 4096);
@@ -38,14 +38,14 @@ TEST(counts_take_suffixes_and_exponents)
     assert_int_equal(parsed(parse_count, "010"), 10);
 }
 
-TEST(decimal_fractions_are_exact)
+CASE(decimal_fractions_are_exact)
 {
     assert_int_equal(parsed(parse_frequency, "1.132 GHz"), 1132000000);
     assert_int_equal(parsed(parse_frequency, "3500.5MHz"), 3500500000);
     assert_int_equal(parsed(parse_count, "9007199254740993.0"), 9007199254740993);
 }
 
-TEST(numbers_past_64_bits_are_refused)
+CASE(numbers_past_64_bits_are_refused)
 {
     assert_int_equal(parsed(parse_count, "18446744073709551615"), UINT64_MAX);
     assert_refused(parse_count, "18446744073709551616", "too large");
@@ -54,7 +54,7 @@ TEST(numbers_past_64_bits_are_refused)
     assert_refused(parse_count, "1e99999999999999999999", "too large");
 }
 
-TEST(what_could_be_misread_is_refused)
+CASE(what_could_be_misread_is_refused)
 {
     static const char *const texts[] = {"",        "-1",   "1,024", "1 024",
                                         "12 ways", "0x10", "1.2.3", "."};
@@ -64,7 +64,7 @@ TEST(what_could_be_misread_is_refused)
     assert_refused(parse_frequency, "1132", "is not a frequency");
 }
 
-TEST(formatting_is_short_and_exact)
+CASE(formatting_is_short_and_exact)
 {
     assert_string_equal(format_size(0).text, "0 B");
     assert_string_equal(format_size(4718592).text, "4608 KiB");
@@ -73,25 +73,11 @@ TEST(formatting_is_short_and_exact)
     assert_string_equal(format_decimal(0, 1000, "").text, "0");
 }
 
-TEST(formatted_values_read_back)
+CASE(formatted_values_read_back)
 {
     for (uint64_t seed = 0; seed < 2000; seed++) {
         uint64_t value = scramble(seed) >> (seed % 64) << (seed / 64);
         assert_int_equal(parsed(parse_size, format_size(value).text), value);
         assert_int_equal(parsed(parse_frequency, format_frequency(value).text), value);
     }
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sizes_count_in_powers_of_1024),
-        cmocka_unit_test(counts_take_suffixes_and_exponents),
-        cmocka_unit_test(decimal_fractions_are_exact),
-        cmocka_unit_test(numbers_past_64_bits_are_refused),
-        cmocka_unit_test(what_could_be_misread_is_refused),
-        cmocka_unit_test(formatting_is_short_and_exact),
-        cmocka_unit_test(formatted_values_read_back),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

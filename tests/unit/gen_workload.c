@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "support/generated.h"
-#include "support/testing.h"
+#include "support/suite.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -120,7 +120,7 @@ static struct tally assert_traffic(const char *name, uint64_t read, uint64_t dis
     return tally;
 }
 
-TEST(a_stream_of_any_shape_moves_each_byte_once_a_pass)
+CASE(a_stream_of_any_shape_moves_each_byte_once_a_pass)
 {
     const char *const operations[] = {"read", "write", "copy", "triad"};
     const uint64_t inputs[] = {1, 0, 1, 2}, outputs[] = {0, 1, 1, 1};
@@ -138,7 +138,7 @@ TEST(a_stream_of_any_shape_moves_each_byte_once_a_pass)
     }
 }
 
-TEST(a_gemm_reads_each_input_once_for_each_tile_that_needs_it)
+CASE(a_gemm_reads_each_input_once_for_each_tile_that_needs_it)
 {
     for (unsigned tile = 32; tile <= 128; tile *= 2) {
         char *name = format_text("gen:gemm:m=200,n=132,k=36,tile=%u", tile);
@@ -150,14 +150,14 @@ TEST(a_gemm_reads_each_input_once_for_each_tile_that_needs_it)
     }
 }
 
-TEST(a_stencil_reads_the_neighbours_that_exist)
+CASE(a_stencil_reads_the_neighbours_that_exist)
 {
     uint64_t neighbours = 2 * (20 * (51 + 50) + 52 * (19 + 18));
     assert_traffic("gen:stencil:nx=52,ny=20,radius=2", (52 * 20 + neighbours) * 4, 52 * 20 * 4,
                    52 * 20 * 4, 52 * 20 * 4);
 }
 
-TEST(a_gather_covers_its_footprint_evenly)
+CASE(a_gather_covers_its_footprint_evenly)
 {
     assert_traffic("gen:gather:footprint=1KiB,accesses=5001,width=8", 5001 * 8, 1024, 0, 0);
     /* n draws among n elements reach 1 - 1/e of them. */
@@ -176,7 +176,7 @@ static void check_chase(const struct seen_step *step, void *context)
     assert_int_equal(step->addresses[0] % (1 << 20), (*loads)++ % 3 * 256);
 }
 
-TEST(a_chase_is_dependent_loads_and_nothing_else)
+CASE(a_chase_is_dependent_loads_and_nothing_else)
 {
     uint64_t loads = 0;
     visit_steps("gen:chase:footprint=768,stride=256,steps=10,skip_l1=yes", check_chase, &loads);
@@ -185,7 +185,7 @@ TEST(a_chase_is_dependent_loads_and_nothing_else)
     assert_int_equal(tally_of("gen:chase:space=shared,steps=100").shared_accesses, 100);
 }
 
-TEST(banks_give_the_conflicts_asked_for)
+CASE(banks_give_the_conflicts_asked_for)
 {
     static const struct {
         const char *name;
@@ -206,14 +206,14 @@ TEST(banks_give_the_conflicts_asked_for)
     }
 }
 
-TEST(atomics_and_reductions_add_once_for_each_thread_or_block)
+CASE(atomics_and_reductions_add_once_for_each_thread_or_block)
 {
     assert_traffic("gen:atomics:threads=1000,addresses=7,stride=64,items=3", 0, 0, 3000 * 4, 7 * 4);
     struct tally tally = assert_traffic("gen:reduction:bytes=40000,items=7", 40000, 40000, 24, 4);
     assert_int_equal(tally.atomic_lanes, 6); /* 10,000 elements, 1,792 a block */
 }
 
-TEST(alu_issues_exactly_its_count)
+CASE(alu_issues_exactly_its_count)
 {
     assert_int_equal(tally_of("gen:alu:count=1001,chains=8,blocks=2").steps, 2 * (1001 + 1));
     assert_int_equal(tally_of("gen:alu:op=hmma884,count=10,chains=16").tensor_macs, 10 * 1024);
@@ -223,7 +223,7 @@ TEST(alu_issues_exactly_its_count)
                      10 * 64 * 256 * 16);
 }
 
-TEST(reuse_makes_whole_passes)
+CASE(reuse_makes_whole_passes)
 {
     assert_traffic("gen:reuse:footprint=37KiB,passes=3,op=update", 3 * 37 * 1024, 37 * 1024,
                    3 * 37 * 1024, 37 * 1024);
@@ -234,7 +234,7 @@ TEST(reuse_makes_whole_passes)
     assert_int_equal(tally.conflicts, 0);
 }
 
-TEST(tensor_gemms_do_every_product_without_bank_conflicts)
+CASE(tensor_gemms_do_every_product_without_bank_conflicts)
 {
     uint64_t a = 200 * 192 * 2, b = 256 * 192 * 2, c = 200 * 256 * 2;
     struct tally tally =
@@ -249,7 +249,7 @@ TEST(tensor_gemms_do_every_product_without_bank_conflicts)
                    c);
 }
 
-TEST(a_gemv_reads_the_vector_for_each_row)
+CASE(a_gemv_reads_the_vector_for_each_row)
 {
     struct tally tally = tally_of("gen:gemv:n=10,k=1400");
     assert_int_equal(tally.bytes[0], 2 * 10 * 2800);
@@ -257,7 +257,7 @@ TEST(a_gemv_reads_the_vector_for_each_row)
     assert_int_equal(tally.bytes[1], 10 * 2);
 }
 
-TEST(causal_attention_skips_the_tiles_above_the_diagonal)
+CASE(causal_attention_skips_the_tiles_above_the_diagonal)
 {
     uint64_t tile = 64 * 128 * 2, array = tile * 3 * 2, pair_macs = 2 * 64 * 64 * 128;
     struct tally tally = assert_traffic("gen:attention:sequence=192,heads=2,head_dim=128",
@@ -276,30 +276,10 @@ static void check_remote(const struct seen_step *step, void *context)
     assert_int_equal((step->addresses[0] - step->kernel->shared_base) >> 24, (step->block + 1) % 3);
 }
 
-TEST(a_cluster_reads_from_the_next_block)
+CASE(a_cluster_reads_from_the_next_block)
 {
     uint64_t loads = 0;
     visit_steps("gen:cluster:clusters=2,size=3,rounds=5,block=64", check_remote, &loads);
     assert_int_equal(loads, 6 * 2 * 5);
     assert_traffic("gen:cluster:clusters=2,size=3,block=64,op=async", 1536, 1536, 1536, 1536);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_stream_of_any_shape_moves_each_byte_once_a_pass),
-        cmocka_unit_test(a_gemm_reads_each_input_once_for_each_tile_that_needs_it),
-        cmocka_unit_test(a_stencil_reads_the_neighbours_that_exist),
-        cmocka_unit_test(a_gather_covers_its_footprint_evenly),
-        cmocka_unit_test(a_chase_is_dependent_loads_and_nothing_else),
-        cmocka_unit_test(banks_give_the_conflicts_asked_for),
-        cmocka_unit_test(atomics_and_reductions_add_once_for_each_thread_or_block),
-        cmocka_unit_test(alu_issues_exactly_its_count),
-        cmocka_unit_test(reuse_makes_whole_passes),
-        cmocka_unit_test(tensor_gemms_do_every_product_without_bank_conflicts),
-        cmocka_unit_test(a_gemv_reads_the_vector_for_each_row),
-        cmocka_unit_test(causal_attention_skips_the_tiles_above_the_diagonal),
-        cmocka_unit_test(a_cluster_reads_from_the_next_block),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }
