@@ -40,7 +40,7 @@ bool staged_begin(struct staged_file *file, const char *path, struct error *erro
     int folder_length = (int)(name - target);
     char *folder = format_text("%.*s.", folder_length, target);
     /* A process id would not do: jobs on several hosts share folders. */
-    uint32_t tag;
+    uint32_t tag = 0;
     bool ok = (access(folder, W_OK) == 0 && getentropy(&tag, sizeof tag) == 0) ||
               bad_input(error, "cannot write %s: %m", path);
     free(folder);

@@ -48,6 +48,7 @@ bool occupancy_of(const struct config *config, const struct trace_kernel *kernel
                              kernel->id, kernel->name, cluster_blocks(kernel), config->sm_count,
                              resources[occupancy->limit].key, occupancy->blocks_per_sm);
         if (resources[i].need &&
+            /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): need is not 0 */
             resources[i].supply / resources[i].need < occupancy->blocks_per_sm) {
             occupancy->blocks_per_sm = (uint32_t)(resources[i].supply / resources[i].need);
             occupancy->limit = (enum occupancy_limit)i;

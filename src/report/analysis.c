@@ -31,7 +31,8 @@ static char *explain_fit(const struct miss_curve *curve)
                        now < NOTICEABLE ? "only " : "", as_percent(now).text,
                        now < NOTICEABLE ? "" : ", on data that is touched for the first time",
                        as_size(curve->capacity_bytes[row]).text,
-                       row < CURVE_ACTUAL_ROW ? "would do as well" : "is the least that does as well");
+                       row < CURVE_ACTUAL_ROW ? "would do as well"
+                                              : "is the least that does as well");
 }
 
 char *explain_curve(const struct miss_curve *curve)
@@ -56,9 +57,11 @@ double latency_percentile(const uint64_t row[LATENCY_COLUMNS], double share)
     for (unsigned bucket = 0; bucket < LATENCY_BUCKETS; bucket++)
         reads += buckets[bucket];
     double left = share * reads;
-    for (unsigned bucket = 0; bucket < LATENCY_BUCKETS; left -= buckets[bucket++]) {
-        if (!buckets[bucket] || buckets[bucket] < left)
+    for (unsigned bucket = 0; bucket < LATENCY_BUCKETS; bucket++) {
+        if (!buckets[bucket] || buckets[bucket] < left) {
+            left -= buckets[bucket];
             continue;
+        }
         double start = latency_bucket_start(bucket), last = latency_bucket_start(bucket + 1) - 1;
         /* Where one bucket holds all, as for a fixed delay, the mean says where in it they lie. */
         if (buckets[bucket] == reads)

@@ -34,9 +34,9 @@ static json_t *changed_keys(json_t *before, json_t *after)
     const char *key;
     json_object_foreach (all, key, value)
         if (strcmp(value_in(before, key), value_in(after, key)) != 0)
-            json_array_append_new(changed, json_pack("{ss ss ss}", "key", key, "before",
-                                                     value_in(before, key), "after",
-                                                     value_in(after, key)));
+            json_array_append_new(changed,
+                                  json_pack("{ss ss ss}", "key", key, "before",
+                                            value_in(before, key), "after", value_in(after, key)));
     json_decref(all);
     return changed;
 }
@@ -61,10 +61,12 @@ static struct kernel_set *functions_by_name(const struct selection *selection)
 static void match_kernels(const struct selection *before, const struct selection *after,
                           const struct results_kernel **partners, bool *is_taken)
 {
-    const struct results_kernel *earlier = before->results->kernels, *later = after->results->kernels;
+    const struct results_kernel *earlier = before->results->kernels,
+                                *later = after->results->kernels;
     struct kernel_set *old = functions_by_name(before), *new = functions_by_name(after);
     for (uint32_t i = 0, j = 0; i < before->function_count && j < after->function_count;) {
-        int order = strcmp(earlier[old[i].indices[0]].launch.name, later[new[j].indices[0]].launch.name);
+        int order =
+            strcmp(earlier[old[i].indices[0]].launch.name, later[new[j].indices[0]].launch.name);
         for (uint32_t n = 0; !order && n < min_of(old[i].count, new[j].count); n++) {
             partners[new[j].indices[n]] = &earlier[old[i].indices[n]];
             is_taken[old[i].indices[n]] = true;
@@ -79,7 +81,8 @@ static void match_kernels(const struct selection *before, const struct selection
 static void pair_kernels(struct changes *changes)
 {
     const struct selection *before = changes->before, *after = changes->after;
-    const struct results_kernel **partners = allocate(after->results->kernel_count, sizeof *partners);
+    const struct results_kernel **partners =
+        allocate(after->results->kernel_count, sizeof(struct results_kernel *));
     bool *is_taken = allocate(before->results->kernel_count, sizeof *is_taken);
     match_kernels(before, after, partners, is_taken);
     struct kernel_pair *pair = changes->pairs =
@@ -92,7 +95,8 @@ static void pair_kernels(struct changes *changes)
     for (uint32_t i = 0; i < before->all.kernels.count; i++) {
         uint32_t index = before->all.kernels.indices[i];
         if (!is_taken[index])
-            *pair++ = (struct kernel_pair){&before->results->kernels[index], NULL, before->labels[index]};
+            *pair++ =
+                (struct kernel_pair){&before->results->kernels[index], NULL, before->labels[index]};
     }
     changes->pair_count = (size_t)(pair - changes->pairs);
     free(partners);
@@ -129,7 +133,8 @@ size_t visit_changes(FILE *out, const struct changes *changes, const struct kern
 bool report_changes(FILE *out, const struct selection *before, const struct selection *after,
                     changes_writer *write, struct error *error)
 {
-    json_t *old = config_as_json(before->results, error), *new = config_as_json(after->results, error);
+    json_t *old = config_as_json(before->results, error),
+           *new = config_as_json(after->results, error);
     bool ok = old && new;
     if (ok) {
         struct changes changes = {.before = before, .after = after, .keys = changed_keys(old, new)};

@@ -1,5 +1,5 @@
-/* The reports that are plain text. With a `baseline`, which may be NULL, each shows instead what has
- * changed since that run. */
+/* The reports that are plain text. With a `baseline`, which may be NULL, each shows instead what
+ * has changed since that run. */
 #pragma once
 
 #include "report/selection.h"

@@ -40,7 +40,8 @@ static void end_with_totals(FILE *out, const struct config *config, const struct
 static void begin_with_header(FILE *out, const struct results *results, const char *separator)
 {
     struct hash_texts hashes;
-    struct file_header header = header_of(&results->run, &results->outcome, results->digest, &hashes);
+    struct file_header header =
+        header_of(&results->run, &results->outcome, results->digest, &hashes);
     header.version = results->version;
     write_key(out, "{", "file");
     write_json_text(out, results->path);
@@ -60,7 +61,8 @@ static void write_host(FILE *out, const struct run_outcome *outcome)
     fputs("],\n\"predicted_speedups\": {", out);
     for (uint32_t i = 0; i < outcome->prediction_count; i++) {
         fprintf(out, "%s\"%u\": ", i ? ", " : "", 1U << i);
-        write_json_value(out, &(struct field){.type = FIELD_DOUBLE}, &outcome->predicted_speedups[i]);
+        write_json_value(out, &(struct field){.type = FIELD_DOUBLE},
+                         &outcome->predicted_speedups[i]);
     }
     fputc('}', out);
 }

@@ -5,7 +5,8 @@
 
 static void begin_table(FILE *out, const char *path, const char *meaning)
 {
-    fprintf(out, "\n## `%s`\n\n%s\n\n| Name | Unit | Meaning | Nsight Compute |\n|---|---|---|---|\n",
+    fprintf(out,
+            "\n## `%s`\n\n%s\n\n| Name | Unit | Meaning | Nsight Compute |\n|---|---|---|---|\n",
             path, meaning);
 }
 
@@ -42,12 +43,13 @@ static void write_sheets(FILE *out)
 
 void report_reference(FILE *out)
 {
-    fputs("# Counters\n\n"
-          "Every counter and figure, under its dataset in the [results file](results.md). The JSON\n"
-          "and CSV reports use the same names. A sector is 32 bytes, and a share runs from 0 to 1\n"
-          "where Nsight Compute gives a percentage.\n\n"
-          "`warploom report --reference` writes this page from the declarations.\n",
-          out);
+    fputs(
+        "# Counters\n\n"
+        "Every counter and figure, under its dataset in the [results file](results.md). The JSON\n"
+        "and CSV reports use the same names. A sector is 32 bytes, and a share runs from 0 to 1\n"
+        "where Nsight Compute gives a percentage.\n\n"
+        "`warploom report --reference` writes this page from the declarations.\n",
+        out);
     write_sheets(out);
     begin_table(out, total_table.path,
                 "Each kernel's SM, L2, DRAM and GPU counters, summed over components, and these.");
@@ -55,8 +57,8 @@ void report_reference(FILE *out)
         if (!is_summed_counter(field))
             write_row(out, &field->info, NULL);
 
-    const struct table_layout *tables[] = {&figure_table, &kernel_table, &instruction_table,
-                                           &request_table, &rank_table, &mapping_table,
+    const struct table_layout *tables[] = {&figure_table,    &kernel_table, &instruction_table,
+                                           &request_table,   &rank_table,   &mapping_table,
                                            &prediction_table};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         begin_table(out, tables[i]->path, tables[i]->meaning);

@@ -38,7 +38,8 @@ static int compare_indices(const void *left, const void *right, void *context)
     return order ? order : compare_unsigned(a, b);
 }
 
-static uint32_t *sorted(const struct results *results, struct kernel_set kernels, kernel_order *order)
+static uint32_t *sorted(const struct results *results, struct kernel_set kernels,
+                        kernel_order *order)
 {
     uint32_t *indices = allocate(kernels.count, sizeof *indices);
     memcpy(indices, kernels.indices, kernels.count * sizeof *indices);
@@ -111,8 +112,9 @@ static void group_kernels(struct owned_selection *owned)
     results_sum_totals(results, all, &selection->all.totals);
     owned->by_name = sorted(results, all, name_order);
     owned->by_stream = sorted(results, all, stream_order);
-    struct kernel_group *functions = grouped(results, (struct kernel_set){owned->by_name, all.count},
-                                             name_order, &selection->function_count);
+    struct kernel_group *functions =
+        grouped(results, (struct kernel_set){owned->by_name, all.count}, name_order,
+                &selection->function_count);
     if (functions)
         qsort(functions, selection->function_count, sizeof *functions, most_cycles_first);
     selection->functions = functions;

@@ -63,7 +63,8 @@ static void write_host(FILE *out, const struct run_outcome *outcome, uint64_t in
 static void write_notes(FILE *out, const char *notes)
 {
     while (*notes) {
-        char *line = format_text("%.*s", (int)strcspn(notes, "\n"), notes), *shown = printable(line);
+        char *line = format_text("%.*s", (int)strcspn(notes, "\n"), notes),
+             *shown = printable(line);
         fprintf(out, HEAD "%s\n", "note", shown);
         notes += strlen(line);
         notes += strspn(notes, "\n");

@@ -80,7 +80,8 @@ char *printable(const char *text)
         from += u8_mbtouc(&character, from, end - from);
         char bytes[16];
         int length = is_control(character)
-                         ? snprintf(bytes, sizeof bytes, character < 0x100 ? "\\x%02x" : "\\u%04x", character)
+                         ? snprintf(bytes, sizeof bytes, character < 0x100 ? "\\x%02x" : "\\u%04x",
+                                    character)
                          : u8_uctomb((uint8_t *)bytes, character, sizeof bytes);
         buffer_append(&shown, bytes, length);
     }

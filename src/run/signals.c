@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 /* A handler can reach nothing but a global. */
+/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
 static atomic_int pending = PLEA_NONE;
 
 static void note(int signal)

@@ -75,8 +75,8 @@ struct bank_cost bank_memo_look_up_list(struct bank_memo *memo, const struct war
     struct bank_memo_entry *entry = &memo->entries[slot];
     if (entry->shape != shape || entry->stride != LISTED ||
         memcmp(memo->offsets[slot], offsets, lanes * sizeof *offsets) != 0) {
-        *entry = (struct bank_memo_entry){shape, LISTED,
-                                          shared_bank_cost(access, is_atomic, banks)};
+        *entry =
+            (struct bank_memo_entry){shape, LISTED, shared_bank_cost(access, is_atomic, banks)};
         memcpy(memo->offsets[slot], offsets, lanes * sizeof *offsets);
     }
     return entry->cost;

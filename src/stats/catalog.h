@@ -5,7 +5,10 @@
 #include "stats/record.h"
 
 /* Initialises a list from an array. */
-#define LIST_OF(array) {array, COUNT_OF(array)}
+#define LIST_OF(array)                                                                             \
+    {                                                                                              \
+        array, COUNT_OF(array)                                                                     \
+    }
 
 struct counter_info {
     const char *key, *unit, *nsight, *meaning;
@@ -18,7 +21,7 @@ struct counter_list {
 
 struct sheet_info {
     const char *name;
-    const char *axes; /* of its dataset */
+    const char *axes;             /* of its dataset */
     struct counter_list counters; /* empty for the latency sheet, which holds histograms */
 };
 

@@ -37,11 +37,15 @@ struct field_list {
 #define FIELD_PLACE(row, member) offsetof(row, member), sizeof(MEMBER_OF(row, member))
 
 #define NSIGHT_FIELD(row, member, key, unit, nsight, meaning)                                      \
-    {{key, unit, nsight, meaning}, FIELD_TYPE_OF(MEMBER_OF(row, member)),                          \
-     FIELD_PLACE(row, member), NULL}
+    {                                                                                              \
+        {key, unit, nsight, meaning}, FIELD_TYPE_OF(MEMBER_OF(row, member)),                       \
+            FIELD_PLACE(row, member), NULL                                                         \
+    }
 #define FIELD(row, member, key, unit, meaning) NSIGHT_FIELD(row, member, key, unit, "", meaning)
 #define ENUM_FIELD(row, member, key, names, meaning)                                               \
-    {{key, "", "", meaning}, FIELD_ENUM, FIELD_PLACE(row, member), &(names)}
+    {                                                                                              \
+        {key, "", "", meaning}, FIELD_ENUM, FIELD_PLACE(row, member), &(names)                     \
+    }
 
 uint64_t field_unsigned(const struct field *field, const void *row); /* flags and enums too */
 double field_number(const struct field *field, const void *row);

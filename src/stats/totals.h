@@ -9,8 +9,8 @@ enum { TOTAL_COLUMNS = SM_COLUMNS + L2_COLUMNS + DRAM_COLUMNS + GPU_COLUMNS };
 
 struct totals {
     uint64_t kernels;
-    uint64_t cycles;      /* core cycles in which any of the kernels ran */
-    uint64_t dram_cycles; /* the same, until their last write-backs had ended */
+    uint64_t cycles;        /* core cycles in which any of the kernels ran */
+    uint64_t dram_cycles;   /* the same, until their last write-backs had ended */
     uint64_t kernel_cycles; /* the sum of the kernels' own, which is more where they overlap */
     uint64_t launch_cycles;
     union {

@@ -186,6 +186,22 @@ static void conclude_point(void *context, uint32_t place, const struct error *fa
     free(lead);
 }
 
+static void list_tasks(const struct sweeping *sweeping, const uint32_t *originals,
+                       struct buffer *tasks)
+{
+    const struct sweep *sweep = sweeping->sweep;
+    uint32_t place = 0;
+    for (size_t trace = 0; trace < sweep->request->trace_count; trace++) {
+        double cost = (double)sweeping->traces[trace].warp_instructions;
+        for (size_t config = 0; config < sweep->config_count; config++, place++) {
+            const struct point *point = &sweep->points[place];
+            if (*point->results && originals[place] == place)
+                *BUFFER_PUSH(tasks, struct task) =
+                    (struct task){place, point_has_results(sweep->request, point) ? 0 : cost};
+        }
+    }
+}
+
 static bool obtain_points(struct sweeping *sweeping, struct error *error)
 {
     const struct sweep *sweep = sweeping->sweep;
@@ -195,14 +211,8 @@ static bool obtain_points(struct sweeping *sweeping, struct error *error)
     struct deal deal = {.folder = sweep->request->folder,
                         .outcomes = sweep->points,
                         .outcome_size = sizeof *sweep->points};
-    for (uint32_t place = 0; comm_rank(sweeping->comm) == 0 && place < sweep->point_count;
-         place++) {
-        const struct point *point = &sweep->points[place];
-        double cost = (double)sweeping->traces[place / sweep->config_count].warp_instructions;
-        if (*point->results && originals[place] == place)
-            *BUFFER_PUSH(&deal.tasks, struct task) =
-                (struct task){place, point_has_results(sweep->request, point) ? 0 : cost};
-    }
+    if (comm_rank(sweeping->comm) == 0)
+        list_tasks(sweeping, originals, &deal.tasks);
     sweeping->task_count = BUFFER_COUNT(&deal.tasks, struct task);
     struct work work = {.at_once = sweeping->jobs,
                         .attempt = attempt_point,

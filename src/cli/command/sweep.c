@@ -190,7 +190,7 @@ static bool load_gpus(struct sweep_options *options, struct error *error)
 {
     struct config_grid *grid = &options->grid;
     const struct axis *axis = &grid->axes[GPU_AXIS];
-    grid->gpus = (struct settings **)allocate(max_of(axis->count, 1), sizeof *grid->gpus);
+    grid->gpus = (struct settings **)allocate(max_of(axis->count, 1), sizeof(struct settings *));
     if (!axis->count) {
         grid_fix_gpu(grid, gpu_options_name(&options->gpu));
         return (grid->gpus[0] = gpu_options_load(&options->gpu, error)) &&

@@ -6,7 +6,7 @@
 
 struct loaded_kernel;
 
-struct loaded_kernel *kernel_load(struct store *store, const struct trace_kernel *kernel,
+struct loaded_kernel *kernel_load(struct store *store, const struct trace_kernel *header,
                                   const struct part *parts, uint32_t part_count,
                                   struct error *error);
 void kernel_unload(struct loaded_kernel *kernel);

@@ -256,15 +256,11 @@ function conflictCard(scope) {
       : `Conflicts cost ${percent(conflicts / passes)} of the ${whole(passes)} passes ` +
         "through the shared-memory banks.";
   const kinds = [
-    ["Shared loads", "shared.loads", "shared.load_conflicts"],
-    ["Shared stores", "shared.stores", "shared.store_conflicts"],
-    ["Shared atomics", "shared.atomics", "shared.atomic_conflicts"],
-    ["L1 lookups", "requests:l1", "l1.bank_conflicts"],
-  ].map(([label, requests, extra]) => ({
-    label,
-    requests: scope.get(requests),
-    extra: scope.get(extra),
-  }));
+    ["Shared loads", scope.get("shared.loads"), "shared.load_conflicts"],
+    ["Shared stores", scope.get("shared.stores"), "shared.store_conflicts"],
+    ["Shared atomics", scope.get("shared.atomics"), "shared.atomic_conflicts"],
+    ["L1", scope.get("requests:instructions") - scope.get("constant.loads"), "l1.bank_conflicts"],
+  ].map(([label, requests, extra]) => ({ label, requests, extra: scope.get(extra) }));
   const byKind = table({
     rows: kinds,
     columns: [

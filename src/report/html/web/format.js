@@ -6,6 +6,8 @@ const ROUNDED = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
 const whole = (value) => WHOLE.format(value);
 const rounded = (value) => (Math.abs(value) >= 1000 ? WHOLE : ROUNDED).format(value);
+const hundredths = (value) =>
+  value >= 1 || value === 0 ? rounded(value) : value < 0.005 ? "<0.01" : value.toFixed(2);
 const counted = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
 const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -54,7 +54,7 @@ function trafficArrows(scope, { level, x, y }, mostBytes) {
       svg(
         "text",
         { x: (from + to) / 2, y: textY, "text-anchor": "middle" },
-        svg(bytes ? "tspan.amount" : "tspan", prefixed(bytes, "B")),
+        svg(bytes ? "tspan.amount" : "tspan", binarySize(bytes)),
         ` ${label}`,
       ),
     );

@@ -48,7 +48,7 @@ function kernelColumns(run, scopes, kind) {
       width: 84,
       shade: (factor) => differenceShade(1 / factor - 1),
     },
-    figure("IPC", "ipc", rounded, 62, { help: "Warp instructions per cycle, of the whole GPU" }),
+    figure("IPC", "ipc", hundredths, 62, { help: "Warp instructions per cycle, of the whole GPU" }),
     share("Occupancy", "occupancy", null, 88),
     hitRate("L1 hits", "l1"),
     hitRate("L2 hits", "l2"),
