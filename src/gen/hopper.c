@@ -4,10 +4,20 @@
 
 enum { BARRIER_ADDRESS = UR(4), BARRIER_STATE = UR(6), DESCRIPTOR = UR(8), PARITY_BIT = 31 };
 
-void cluster_barrier(struct warp *warp)
+void relaxed_cluster_barrier(struct warp *warp)
 {
     compute(warp, OP("UCGABAR_ARV", NONE));
     compute(warp, OP("UCGABAR_WAIT", NONE));
+    compute(warp, OP("CCTL.IVALL", NONE));
+}
+
+void cluster_barrier(struct warp *warp)
+{
+    compute(warp, OP("MEMBAR.ALL.CTA", NONE));
+    compute(warp, OP("MEMBAR.ALL.GPU", NONE));
+    compute(warp, OP("ERRBAR", NONE));
+    compute(warp, OP("CGAERRBAR", NONE));
+    relaxed_cluster_barrier(warp);
 }
 
 static void operate(struct warp *warp, struct operation operation, uint32_t lanes, uint64_t address,

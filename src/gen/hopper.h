@@ -11,7 +11,10 @@ static inline uint64_t cluster_address(uint64_t rank, uint64_t offset)
     return rank << 24 | offset;
 }
 
+/* As cluster.sync() compiles: the warp's earlier stores are seen by all after it. */
 void cluster_barrier(struct warp *warp);
+/* The same without the fence. */
+void relaxed_cluster_barrier(struct warp *warp);
 
 /* Lane 0 alone makes these three. */
 void mbarrier_init(struct warp *warp, uint64_t address, uint32_t arrivals);

@@ -16,6 +16,7 @@ enum { FACTOR = R(4), OTHER_FACTOR = R(8), MAX_LINES = 4, GROUP_MMA_REGISTERS = 
     X("sfu", VOLTA, 1, 0, "MUFU.RSQ")                                                              \
     X("convert", VOLTA, 1, 0, "I2F")                                                               \
     X("shuffle", VOLTA, 1, 0, "SHFL.BFLY")                                                         \
+    X("barrier", VOLTA, 0, 0, "BAR.SYNC")                                                          \
     X("hmma884", VOLTA, 2, 2, "HMMA.884.F32.F32.STEP0", "HMMA.884.F32.F32.STEP1",                  \
       "HMMA.884.F32.F32.STEP2", "HMMA.884.F32.F32.STEP3")                                          \
     X("hmma1688", TURING, 4, 2, "HMMA.1688.F32")                                                   \
@@ -63,6 +64,11 @@ static void run_round(const struct form *form, struct warp *warp, unsigned chain
 {
     if (form->architecture == HOPPER) {
         run_group(form, warp, chains);
+        return;
+    }
+    if (!form->registers) {
+        for (unsigned chain = 0; chain < chains; chain++)
+            block_barrier(warp);
         return;
     }
     /* Single words come from both register banks. */

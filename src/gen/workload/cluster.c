@@ -4,7 +4,7 @@
 #include "gen/kind.h"
 
 enum { OPERATION, CLUSTERS, SIZE, ROUNDS, BLOCK };
-enum { LOAD, STORE, ASYNC };
+enum { LOAD, STORE, ASYNC, MEET };
 enum { INPUT, OUTPUT };
 enum { WORD = 4, MBARRIER = 1024, FIRST_TILE = MBARRIER + 128, REMOTE_POINTER = FIRST_FREE };
 
@@ -39,6 +39,10 @@ static uint64_t words_of(const uint64_t *value, const struct warp *warp, uint64_
 
 static void exchange(const uint64_t *value, struct warp *warp, uint64_t round)
 {
+    if (value[OPERATION] == MEET) {
+        relaxed_cluster_barrier(warp);
+        return;
+    }
     uint64_t rank = warp->block[0] % value[SIZE];
     uint64_t next = (rank + 1) % value[SIZE];
     uint64_t own = words_of(value, warp, rank, round);
@@ -92,8 +96,9 @@ static void run(const uint64_t *value, struct warp *warp)
 const struct kind kind_cluster = {
     "a ring exchange through distributed shared memory",
     {
-        [OPERATION] = {"op", PARAMETER_WORDS, "load", "the remote access; async is STAS",
-                       .choices = "load|store|async"},
+        [OPERATION] = {"op", PARAMETER_WORDS, "load",
+                       "the remote access; async is STAS, and meet is none",
+                       .choices = "load|store|async|meet"},
         [CLUSTERS] = {"clusters", PARAMETER_COUNT, "16", "clusters", .range = {1, 1000000}},
         [SIZE] = {"size", PARAMETER_COUNT, "4", "blocks in a cluster", .range = {2, 16}},
         [ROUNDS] = {"rounds", PARAMETER_COUNT, "16", "exchanges", .range = {1, 1000000}},
