@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(warploom VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Cycle-level GPU simulator that runs across MPI ranks")
 

@@ -4,7 +4,17 @@ option(WARPLOOM_WERROR "Treat warnings as errors" OFF)
 option(WARPLOOM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(WARPLOOM_FUZZ "Build tests/fuzz with libFuzzer and the sanitizers; needs clang" OFF)
 
-set(CMAKE_C_STANDARD 11)
+# Clang serves clang-tidy and libFuzzer.
+set(least_GNU 16)
+set(least_Clang 22)
+if(NOT CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL "${least_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "warploom needs GCC ${least_GNU} or Clang ${least_Clang}, but "
+          "${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}. "
+          "See docs/install.md.")
+endif()
+
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
@@ -20,8 +30,8 @@ add_compile_options(-ffp-contract=off)
 if(WARPLOOM_NATIVE)
   add_compile_options(-march=native)
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_C_FLAGS MATCHES "-march=(native|x86)")
-  # The model leans on popcnt. This is x86-64-v2, spelt so that compilers before 2021 know it.
-  add_compile_options(-msse4.2 -mpopcnt -mcx16 -msahf)
+  # The model leans on popcnt.
+  add_compile_options(-march=x86-64-v2)
 endif()
 
 if(WARPLOOM_SANITIZE OR WARPLOOM_FUZZ)

@@ -9,14 +9,14 @@
 enum { FIRST_CAPACITY = 16384, GROWTH = 4 };
 
 /* A longer wait is not for a window but for, say, rank 0 writing a file. */
-static const double LONG_WAIT_SECONDS = 5e-3;
-static const double NAP_SHARE = 1.0 / 64;
-static const double LONGEST_NAP_SECONDS = 0.5e-3;
+constexpr double LONG_WAIT_SECONDS = 5e-3;
+constexpr double NAP_SHARE = 1.0 / 64;
+constexpr double LONGEST_NAP_SECONDS = 0.5e-3;
 
 /* A rank that stalls for this long between two looks has lost its core to another process. */
-static const double STALL_SECONDS = 1e-3;
-static const double WARY_SECONDS = 30e-3;
-static const double WARY_SPIN_SECONDS = 20e-6;
+constexpr double STALL_SECONDS = 1e-3;
+constexpr double WARY_SECONDS = 30e-3;
+constexpr double WARY_SPIN_SECONDS = 20e-6;
 
 struct channel channel_with(unsigned peer, unsigned tag)
 {
@@ -41,7 +41,7 @@ static bool should_nap(const struct network *network, double now, double waited)
 static void nap(double waited)
 {
     double seconds = fmin(waited * NAP_SHARE, LONGEST_NAP_SECONDS);
-    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9) + 1}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9) + 1}, nullptr);
 }
 
 static void await(struct network *network, struct transfer *transfer, size_t *size)
@@ -83,7 +83,7 @@ void channel_send(struct network *network, struct channel *channel, const void *
 void channel_await_sends(struct network *network, struct buffer *sends)
 {
     for (size_t i = 0; i < BUFFER_COUNT(sends, struct transfer); i++)
-        await(network, &BUFFER_ITEMS(sends, struct transfer)[i], NULL);
+        await(network, &BUFFER_ITEMS(sends, struct transfer)[i], nullptr);
     sends->size = 0;
 }
 

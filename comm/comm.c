@@ -40,7 +40,7 @@ static void send_message(struct comm *comm, unsigned to, unsigned tag, const voi
                          size_t size)
 {
     struct channel channel = channel_with(to, tag);
-    struct buffer sends = {0};
+    struct buffer sends = {};
     channel_send(&comm->network, &channel, data, size, &sends);
     channel_await_sends(&comm->network, &sends);
     buffer_free(&sends);
@@ -103,7 +103,7 @@ void comm_gather_all(struct comm *comm, const struct buffer *mine, struct buffer
 {
     size_t table_size = comm_size(comm) * sizeof *sizes;
     size_t *table = allocate(1, table_size);
-    struct buffer parts = {0};
+    struct buffer parts = {};
     comm_gather(comm, mine, &parts, table);
     buffer_append(&parts, table, table_size);
     comm_broadcast(comm, 0, &parts);
@@ -122,11 +122,11 @@ struct failure {
 
 bool comm_agree(struct comm *comm, bool ok, uint64_t order, struct error *error)
 {
-    struct buffer mine = {0};
-    struct buffer failures = {0};
+    struct buffer mine = {};
+    struct buffer failures = {};
     if (!ok)
         *BUFFER_PUSH(&mine, struct failure) = (struct failure){order, *error};
-    comm_gather(comm, &mine, &failures, NULL);
+    comm_gather(comm, &mine, &failures, nullptr);
     struct failure *items = BUFFER_ITEMS(&failures, struct failure);
     for (size_t i = 1; i < BUFFER_COUNT(&failures, struct failure); i++)
         if (items[i].order < items[0].order)

@@ -7,7 +7,7 @@
 struct comm;
 
 /* Joins the MPI job, or, when no launcher started this process, stands alone without MPI.
- * On failure it returns NULL, and only the first task's error has a message. */
+ * On failure it returns nullptr, and only the first task's error has a message. */
 struct comm *comm_join(struct error *error);
 /* A world of one rank, whatever started the process. Not collective. */
 struct comm *comm_alone(void);
@@ -23,7 +23,7 @@ bool comm_agree(struct comm *comm, bool ok, uint64_t order, struct error *error)
 /* Replaces every other rank's buffer with the root's. */
 void comm_broadcast(struct comm *comm, unsigned root, struct buffer *buffer);
 /* Appends each rank's bytes to `all` in rank order: on rank 0, or on every rank. `sizes` may be
- * NULL, or has room for the size of each rank's part. */
+ * nullptr, or has room for the size of each rank's part. */
 void comm_gather(struct comm *comm, const struct buffer *mine, struct buffer *all, size_t *sizes);
 void comm_gather_all(struct comm *comm, const struct buffer *mine, struct buffer *all,
                      size_t *sizes);

@@ -36,8 +36,8 @@ struct lane {
 };
 
 #define FOR_EACH(type, item, array)                                                                \
-    for (__typeof__(type) *item = BUFFER_ITEMS(array, type),                                       \
-                          *item##_end = item + BUFFER_COUNT(array, type);                          \
+    for (typeof(type) *item = BUFFER_ITEMS(array, type),                                           \
+                      *item##_end = item + BUFFER_COUNT(array, type);                              \
          item != item##_end; item++)
 
 static void add_target(struct hop *hop, unsigned peer, unsigned tag)
@@ -74,7 +74,7 @@ static struct lane *new_lane(struct grid grid, unsigned rank, unsigned index)
     return lane;
 }
 
-/* The lane that `user` holds, or for NULL a free one. All ranks choose alike. */
+/* The lane that `user` holds, or for nullptr a free one. All ranks choose alike. */
 static struct lane *lane_of(struct comm *comm, const struct exchange *user)
 {
     FOR_EACH (struct lane *, lane, &comm->lanes)
@@ -191,7 +191,7 @@ void comm_exchange_start(struct comm *comm, struct exchange *exchange)
     if (comm->transport.size == 1)
         return;
     double start = comm_clock();
-    struct lane *lane = lane_of(comm, NULL);
+    struct lane *lane = lane_of(comm, nullptr);
     lane->user = exchange;
     expect_hop(comm, &lane->row);
     expect_hop(comm, &lane->column);
@@ -210,7 +210,7 @@ void comm_exchange_finish(struct comm *comm, struct exchange *exchange)
         send_hop(comm, lane, &lane->column, exchange);
         receive_hop(comm, &lane->column, exchange);
         channel_await_sends(&comm->network, &lane->sends);
-        lane->user = NULL;
+        lane->user = nullptr;
         exchange->wait_seconds += comm->network.idle_seconds;
         exchange->transfer_seconds += comm_clock() - start - comm->network.idle_seconds;
     }

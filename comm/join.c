@@ -19,7 +19,7 @@ struct launch {
 static unsigned long number_in(const char *variable)
 {
     const char *text = getenv(variable);
-    return text ? strtoul(text, NULL, 10) : 0;
+    return text ? strtoul(text, nullptr, 10) : 0;
 }
 
 /* mpirun may itself run inside a Slurm step, so the innermost launcher comes first. */
@@ -49,7 +49,7 @@ static bool open_transport(struct launch launch, struct transport *transport, st
                          launch.tasks, ALONE);
     /* Found by the executable's run path. Global, because MPI's own plug-ins need its symbols. */
     void *module = dlopen(WARPLOOM_MPI_MODULE, RTLD_LAZY | RTLD_GLOBAL);
-    __typeof__(warploom_open_mpi) *open_mpi = module ? dlsym(module, "warploom_open_mpi") : NULL;
+    typeof(warploom_open_mpi) *open_mpi = module ? dlsym(module, "warploom_open_mpi") : nullptr;
     if (!open_mpi)
         return fault(error, "cannot load MPI: %s", dlerror());
     open_mpi(transport);
@@ -68,12 +68,12 @@ static bool host_is_crowded(struct comm *comm)
     struct seat {
         cpu_set_t cores;
         char host[HOST_NAME_MAX + 1];
-    } mine = {0};
+    } mine = {};
     sched_getaffinity(0, sizeof mine.cores, &mine.cores);
     gethostname(mine.host, sizeof mine.host);
-    struct buffer seats = {0};
+    struct buffer seats = {};
     comm_gather_all(comm, &(struct buffer){.data = (uint8_t *)&mine, .size = sizeof mine}, &seats,
-                    NULL);
+                    nullptr);
     int neighbours = 0;
     for (unsigned rank = 0; rank < comm_size(comm); rank++) {
         const struct seat *seat = &BUFFER_ITEMS(&seats, struct seat)[rank];
@@ -95,7 +95,7 @@ struct comm *comm_join(struct error *error)
     if (!open_transport(launch, &transport, error)) {
         if (launch.task != 0)
             error->message[0] = '\0';
-        return NULL;
+        return nullptr;
     }
     /* A process that this rank starts inherits the launcher's variables, but is no rank. */
     setenv(ALONE, "1", true);

@@ -2,7 +2,6 @@
  * module that is loaded only under a launcher, so that a run on one rank does not pay for it. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { TRANSPORT_MESSAGE_LIMIT = 1 << 30 };
@@ -18,10 +17,10 @@ struct transport {
                             size_t size);
     struct transfer (*receive)(struct transport *self, unsigned from, unsigned tag, void *data,
                                size_t capacity);
-    /* True once, when the transfer is over. `size` is NULL for a send. */
+    /* True once, when the transfer is over. `size` is nullptr for a send. */
     bool (*test)(struct transport *self, struct transfer *transfer, size_t *size);
     void (*close)(struct transport *self);
 };
 
 /* The module's one entry point. */
-__attribute__((visibility("default"))) void warploom_open_mpi(struct transport *transport);
+[[gnu::visibility("default")]] void warploom_open_mpi(struct transport *transport);

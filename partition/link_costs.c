@@ -3,7 +3,6 @@
 #include "comm/grid.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 const struct link_costs TYPICAL_CLUSTER = {
     .in_host = {.latency_seconds = 0.4e-6, .message_seconds = 0.2e-6, .bytes_per_second = 8e9},

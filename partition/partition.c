@@ -11,7 +11,7 @@
 #include <strings.h>
 
 /* A unit that was idle when measured may not stay so. Counting it a little spreads such units. */
-static const double LEAST_SHARE_OF_MEAN = 0.01;
+constexpr double LEAST_SHARE_OF_MEAN = 0.01;
 
 bool mapping_parse(const char *text, struct mapping *mapping, struct error *error)
 {

@@ -20,7 +20,8 @@ struct mapping {
 
 struct units {
     unsigned clusters, partitions;
-    /* For each unit, in any one measure, such as host seconds of an earlier run. NULL: all equal.
+    /* For each unit, in any one measure, such as host seconds of an earlier run. nullptr: all
+     * equal.
      */
     const double *costs;
 };

@@ -75,7 +75,7 @@ struct window_sample *scaling_begin_window(struct scaling *scaling)
         halve_the_sample(scaling);
     uint64_t window = ++scaling->windows;
     if (!is_sampled(scaling, window))
-        return NULL;
+        return nullptr;
     size_t size = sizeof(struct window_sample) + scaling->unit_count * sizeof(float);
     scaling->open = &scaling->entries[scaling->entry_count++];
     *scaling->open = (struct entry){.window = window, .sample = allocate(1, size)};
@@ -87,7 +87,7 @@ void scaling_end_window(struct scaling *scaling)
 {
     if (scaling->open)
         scaling->open->is_disturbed = count_preemptions() != scaling->preemptions;
-    scaling->open = NULL;
+    scaling->open = nullptr;
 }
 
 /* On the wire each entry is followed by the units that worked, since a rank owns few of them. */
@@ -131,11 +131,11 @@ static const void *add_packed_entry(struct entry *entry, const struct packed_ent
 
 void scaling_gather(struct scaling *scaling, struct comm *comm)
 {
-    struct buffer mine = {0};
-    struct buffer others = {0};
+    struct buffer mine = {};
+    struct buffer others = {};
     for (unsigned i = 0; comm_rank(comm) != 0 && i < scaling->entry_count; i++)
         pack_entry(&scaling->entries[i], scaling->unit_count, &mine);
-    comm_gather(comm, &mine, &others, NULL);
+    comm_gather(comm, &mine, &others, nullptr);
     const void *next = others.data;
     for (unsigned rank = 1; others.size && rank < comm_size(comm); rank++)
         for (unsigned i = 0; i < scaling->entry_count; i++)
@@ -177,7 +177,7 @@ struct mean_window {
 static struct mean_window mean_window(const struct scaling *scaling, const struct link_costs *links,
                                       unsigned ranks)
 {
-    uint32_t *owners = partition_units(scaling->units, (struct mapping){0}, ranks);
+    uint32_t *owners = partition_units(scaling->units, (struct mapping){}, ranks);
     double count = 0;
     double work = 0;
     double bytes = 0;

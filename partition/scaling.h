@@ -33,7 +33,8 @@ struct run_seconds {
 struct scaling *scaling_new(unsigned clusters, unsigned partitions);
 void scaling_free(struct scaling *scaling);
 
-/* Every rank calls both for every window. NULL for most windows, which then cost next to nothing.
+/* Every rank calls both for every window. nullptr for most windows, which then cost next to
+ * nothing.
  */
 struct window_sample *scaling_begin_window(struct scaling *scaling);
 void scaling_end_window(struct scaling *scaling);

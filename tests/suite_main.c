@@ -10,7 +10,7 @@ extern const struct suite_case *const end_of_cases[] __asm__("__stop_suite_cases
 
 int main(int argc, char **argv)
 {
-    struct buffer tests = {0};
+    struct buffer tests = {};
     for (const struct suite_case *const *next = first_case; next != end_of_cases; next++)
         if (argc < 2 || has_suffix((*next)->file, argv[1]))
             *BUFFER_PUSH(&tests, struct CMUnitTest) = (*next)->test;

@@ -4,7 +4,6 @@
 #include <mpi.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,6 +64,6 @@ void start_mpi_quickly(void)
 {
     if (is_on_one_host() && !user_chose_transports())
         tune_for_one_host();
-    MPI_Init(NULL, NULL);
+    MPI_Init(nullptr, nullptr);
     send_short_messages_at_once();
 }

@@ -15,7 +15,7 @@ static struct transfer start_send(struct transport *self, unsigned to, unsigned 
                                   const void *data, size_t size)
 {
     (void)self;
-    union request request = {0};
+    union request request = {};
     MPI_Isend(data, (int)size, MPI_BYTE, (int)to, (int)tag, MPI_COMM_WORLD, &request.mpi);
     return request.transfer;
 }
@@ -24,7 +24,7 @@ static struct transfer start_receive(struct transport *self, unsigned from, unsi
                                      void *data, size_t capacity)
 {
     (void)self;
-    union request request = {0};
+    union request request = {};
     MPI_Irecv(data, (int)capacity, MPI_BYTE, (int)from, (int)tag, MPI_COMM_WORLD, &request.mpi);
     return request.transfer;
 }

@@ -6,7 +6,7 @@
 #include "base/ring.h"
 
 struct archive {
-    struct buffer *saved;      /* NULL when restoring */
+    struct buffer *saved;      /* nullptr when restoring */
     const uint8_t *next, *end; /* what is left to restore */
 };
 

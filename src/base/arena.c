@@ -19,7 +19,7 @@ void *arena_take(struct arena *arena, size_t count, size_t size)
     size_t bytes = round_up(max_of(count * size, 1), HOST_LINE);
     if (bytes > (size_t)(arena->end - arena->next)) {
         size_t length = max_of(bytes, LEAST_MAPPING);
-        uint8_t *start = mmap(NULL, length, PROT_READ | PROT_WRITE,
+        uint8_t *start = mmap(nullptr, length, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (start == MAP_FAILED)
             panic("out of memory");
@@ -52,5 +52,5 @@ void arena_free(struct arena *arena)
     for (size_t i = 0; i < BUFFER_COUNT(&arena->mappings, struct mapping); i++)
         munmap(mappings[i].start, mappings[i].size);
     buffer_free(&arena->mappings);
-    *arena = (struct arena){0};
+    *arena = (struct arena){};
 }

@@ -10,7 +10,7 @@ struct arena {
 };
 
 /* Aligned to a cache line of the host. */
-void *arena_take(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *arena_take(struct arena *arena, size_t count, size_t size);
 /* How much of it has been touched. */
 size_t arena_resident_bytes(const struct arena *arena);
 void arena_free(struct arena *arena);

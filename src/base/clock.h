@@ -3,7 +3,7 @@
 
 #include "base/numbers.h"
 
-#define NEVER UINT64_MAX
+constexpr uint64_t NEVER = UINT64_MAX;
 
 /* Converts one clock's cycles to another's, exactly. */
 struct clock_ratio {

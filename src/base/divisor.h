@@ -3,8 +3,6 @@
 
 #include "base/numbers.h"
 
-#include <stdbool.h>
-
 struct divisor {
     uint32_t value;
     uint8_t shift;

@@ -1,8 +1,6 @@
 /* Errors are values. Only the command line prints them, so a run on many ranks prints one. */
 #pragma once
 
-#include <stdbool.h>
-
 enum exit_status {
     STATUS_FINISHED = 0,
     STATUS_FAULT = 1,       /* the machine or warploom failed */
@@ -16,10 +14,9 @@ struct error {
 };
 
 /* Both fill in the error and return false, for `return bad_input(error, ...)`. */
-__attribute__((format(printf, 2, 3), cold)) bool bad_input(struct error *error, const char *format,
-                                                           ...);
-__attribute__((format(printf, 2, 3), cold)) bool fault(struct error *error, const char *format,
-                                                       ...);
+[[gnu::format(printf, 2, 3), gnu::cold]] bool bad_input(struct error *error, const char *format,
+                                                        ...);
+[[gnu::format(printf, 2, 3), gnu::cold]] bool fault(struct error *error, const char *format, ...);
 
 /* For a broken invariant or exhausted memory: prints and ends the process. */
-__attribute__((format(printf, 1, 2), cold)) _Noreturn void panic(const char *format, ...);
+[[gnu::format(printf, 1, 2), gnu::cold, noreturn]] void panic(const char *format, ...);

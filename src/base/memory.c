@@ -26,12 +26,12 @@ void *reallocate(void *memory, size_t count, size_t size)
 
 char *format_text(const char *format, ...)
 {
-    char *text = NULL;
+    char *text = nullptr;
     va_list args;
     va_start(args, format);
     int length = vasprintf(&text, format, args);
     va_end(args);
-    return checked(length < 0 ? NULL : text);
+    return checked(length < 0 ? nullptr : text);
 }
 
 /* getrusage would include the peak of the program that started this one, such as a notebook. */
@@ -44,7 +44,7 @@ uint64_t peak_resident_bytes(void)
     uint64_t kibibytes = 0;
     for (char line[256]; !kibibytes && fgets(line, sizeof line, status);)
         if (strncmp(line, label, strlen(label)) == 0)
-            kibibytes = strtoull(line + strlen(label), NULL, 10);
+            kibibytes = strtoull(line + strlen(label), nullptr, 10);
     fclose(status);
     return kibibytes * 1024;
 }
@@ -66,5 +66,5 @@ void buffer_append(struct buffer *buffer, const void *data, size_t size)
 void buffer_free(struct buffer *buffer)
 {
     free(buffer->data);
-    *buffer = (struct buffer){0};
+    *buffer = (struct buffer){};
 }

@@ -4,9 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
-void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
-__attribute__((format(printf, 1, 2), returns_nonnull)) char *format_text(const char *format, ...);
+[[gnu::returns_nonnull]] void *allocate(size_t count, size_t size); /* zeroed */
+[[gnu::returns_nonnull]] void *reallocate(void *memory, size_t count, size_t size);
+[[gnu::format(printf, 1, 2), gnu::returns_nonnull]] char *format_text(const char *format, ...);
 
 /* The most memory that this process has held, or 0 if the system does not say. */
 uint64_t peak_resident_bytes(void);

@@ -18,7 +18,7 @@ static int same_letter(char a, char b)
 static uint64_t edit_distance(const char *a, const char *b)
 {
     size_t a_length = strnlen(a, COMPARED_LENGTH), b_length = strnlen(b, COMPARED_LENGTH);
-    uint8_t edits[COMPARED_LENGTH + 1][COMPARED_LENGTH + 1] = {{0}};
+    uint8_t edits[COMPARED_LENGTH + 1][COMPARED_LENGTH + 1] = {{}};
     for (size_t i = 0; i <= a_length; i++) {
         for (size_t j = 0; j <= b_length; j++) {
             uint64_t best = i + j;
@@ -51,7 +51,7 @@ const char *nearest_name(const char *typed, const char *const *names, size_t cou
 
 char *list_names(const char *const *names, size_t count)
 {
-    struct buffer list = {0};
+    struct buffer list = {};
     for (size_t i = 0; i < count; i++) {
         if (i)
             buffer_append(&list, ", ", 2);

@@ -13,5 +13,5 @@ void pool_grow(struct pool *pool, size_t item_size)
 void pool_free(struct pool *pool)
 {
     free(pool->items);
-    *pool = (struct pool){0};
+    *pool = (struct pool){};
 }

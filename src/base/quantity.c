@@ -4,17 +4,18 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define KILO UINT64_C(1000)
-#define MEGA (KILO * KILO)
-#define GIGA (KILO * MEGA)
-#define KIBI (UINT64_C(1) << 10)
-#define MEBI (UINT64_C(1) << 20)
-#define GIBI (UINT64_C(1) << 30)
-#define TEBI (UINT64_C(1) << 40)
+constexpr uint64_t KILO = 1000;
+constexpr uint64_t MEGA = KILO * KILO;
+constexpr uint64_t GIGA = KILO * MEGA;
+constexpr uint64_t KIBI = UINT64_C(1) << 10;
+constexpr uint64_t MEBI = UINT64_C(1) << 20;
+constexpr uint64_t GIBI = UINT64_C(1) << 30;
+constexpr uint64_t TEBI = UINT64_C(1) << 40;
 
 enum { LARGEST_EXPONENT = 99 };
 
@@ -33,8 +34,8 @@ static const char *skip_blanks(const char *text)
 static const char *read_digits(const char *text, bool is_fraction, struct decimal *number)
 {
     for (; isdigit((unsigned char)*text); text++) {
-        number->overflowed |= __builtin_mul_overflow(number->digits, 10, &number->digits);
-        number->overflowed |= __builtin_add_overflow(number->digits, *text - '0', &number->digits);
+        number->overflowed |= ckd_mul(&number->digits, number->digits, 10);
+        number->overflowed |= ckd_add(&number->digits, number->digits, *text - '0');
         number->exponent -= is_fraction;
     }
     return text;
@@ -47,7 +48,7 @@ static const char *read_exponent(const char *text, struct decimal *number)
     bool has_sign = text[1] == '-' || text[1] == '+';
     if (!isdigit((unsigned char)text[1 + has_sign]))
         return text;
-    char *end = NULL;
+    char *end = nullptr;
     long exponent = strtol(text + 1, &end, 10);
     if (exponent < -LARGEST_EXPONENT || exponent > LARGEST_EXPONENT)
         number->overflowed = true;
@@ -56,11 +57,11 @@ static const char *read_exponent(const char *text, struct decimal *number)
     return end;
 }
 
-/* Returns what follows the number, or NULL if there is none. */
+/* Returns what follows the number, or nullptr if there is none. */
 static const char *read_decimal(const char *text, struct decimal *number)
 {
     if (!isdigit((unsigned char)text[*text == '.']))
-        return NULL;
+        return nullptr;
     text = read_digits(text, false, number);
     if (*text == '.')
         text = read_digits(text + 1, true, number);
@@ -83,9 +84,9 @@ static bool names_unit(const char *text, const char *name)
 static bool scale_exactly(const char *text, struct decimal number, uint64_t scale, uint64_t *value,
                           struct error *error)
 {
-    number.overflowed |= __builtin_mul_overflow(number.digits, scale, &number.digits);
+    number.overflowed |= ckd_mul(&number.digits, number.digits, scale);
     for (; number.exponent > 0; number.exponent--)
-        number.overflowed |= __builtin_mul_overflow(number.digits, 10, &number.digits);
+        number.overflowed |= ckd_mul(&number.digits, number.digits, 10);
     for (; number.exponent < 0 && number.digits % 10 == 0; number.exponent++)
         number.digits /= 10;
     if (!number.overflowed && number.exponent < 0)
@@ -100,13 +101,13 @@ const struct quantity_unit *parse_quantity(const char *text, const struct quanti
                                            size_t unit_count, const char *expected, uint64_t *value,
                                            struct error *error)
 {
-    struct decimal number = {0};
+    struct decimal number = {};
     const char *unit = read_decimal(skip_blanks(text), &number);
     for (size_t i = 0; unit && i < unit_count; i++)
         if (names_unit(unit, units[i].name))
-            return scale_exactly(text, number, units[i].scale, value, error) ? &units[i] : NULL;
+            return scale_exactly(text, number, units[i].scale, value, error) ? &units[i] : nullptr;
     bad_input(error, "'%.80s' is not %s", text, expected);
-    return NULL;
+    return nullptr;
 }
 
 bool parse_count(const char *text, uint64_t *count, struct error *error)

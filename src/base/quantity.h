@@ -15,7 +15,7 @@ struct quantity_unit {
 };
 
 /* A whole number of the smallest unit. `expected` completes "... is not ", as in "a size". Returns
- * the unit that the text names, or NULL with an error. */
+ * the unit that the text names, or nullptr with an error. */
 const struct quantity_unit *parse_quantity(const char *text, const struct quantity_unit *units,
                                            size_t unit_count, const char *expected, uint64_t *value,
                                            struct error *error);

@@ -10,7 +10,7 @@ static bool take_id(const char **text, uint64_t *id)
     *text += strspn(*text, " ");
     if (!isdigit((unsigned char)**text))
         return false;
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     *id = strtoull(*text, &end, 10);
     *text = end + strspn(end, " ");

@@ -1,7 +1,6 @@
 /* Ranges of ids as users type them: "3", "2-5,9" or "4-". */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* False if the ranges are malformed. */

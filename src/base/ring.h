@@ -3,7 +3,6 @@
 
 #include "base/numbers.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct ring {

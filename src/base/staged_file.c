@@ -30,10 +30,10 @@ static bool check_replaceable(const char *path, struct error *error)
 
 bool staged_begin(struct staged_file *file, const char *path, struct error *error)
 {
-    *file = (struct staged_file){0};
+    *file = (struct staged_file){};
     if (!check_replaceable(path, error))
         return false;
-    char *target = realpath(path, NULL);
+    char *target = realpath(path, nullptr);
     if (!target)
         target = format_text("%s", path);
     const char *slash = strrchr(target, '/'), *name = slash ? slash + 1 : target;
@@ -66,7 +66,7 @@ bool staged_commit(struct staged_file *file, bool durably, struct error *error)
     if ((durably && !reach_disk(file->temporary)) || rename(file->temporary, file->path) != 0)
         return fault(error, "cannot write %s: %m", file->path);
     free(file->temporary);
-    file->temporary = NULL;
+    file->temporary = nullptr;
     return true;
 }
 
@@ -76,7 +76,7 @@ void staged_close(struct staged_file *file)
         unlink(file->temporary);
     free(file->temporary);
     free(file->path);
-    *file = (struct staged_file){0};
+    *file = (struct staged_file){};
 }
 
 void staged_remove_abandoned(const char *path)
@@ -85,7 +85,7 @@ void staged_remove_abandoned(const char *path)
     struct error ignored;
     if (staged_begin(&file, path, &ignored)) {
         size_t tag = strlen(file.temporary) - strlen(SUFFIX) - TAG_DIGITS;
-        struct buffer pattern = {0};
+        struct buffer pattern = {};
         for (size_t i = 0; file.temporary[i]; i++) {
             if (i >= tag && i < tag + TAG_DIGITS) {
                 buffer_append(&pattern, "[0-9a-f]", strlen("[0-9a-f]"));
@@ -96,8 +96,8 @@ void staged_remove_abandoned(const char *path)
             *BUFFER_PUSH(&pattern, char) = file.temporary[i];
         }
         *BUFFER_PUSH(&pattern, char) = '\0';
-        glob_t found = {0};
-        glob(BUFFER_ITEMS(&pattern, char), GLOB_NOSORT, NULL, &found);
+        glob_t found = {};
+        glob(BUFFER_ITEMS(&pattern, char), GLOB_NOSORT, nullptr, &found);
         for (size_t i = 0; i < found.gl_pathc; i++)
             unlink(found.gl_pathv[i]);
         globfree(&found);

@@ -166,7 +166,7 @@ enum cache_verdict cache_read(struct cache *cache, const struct cache_access *ac
     struct lookup found;
     look_up(cache, access, &found);
     const struct cache_line *line = line_found(&found);
-    uint8_t absent = (uint8_t) ~(line->valid | line->pending);
+    uint8_t absent = (uint8_t)~(line->valid | line->pending);
     *outcome = (struct cache_outcome){
         .hits = found.sectors & line->valid,
         .merged = found.sectors & line->pending & (uint8_t)~line->valid,
@@ -217,7 +217,7 @@ enum cache_verdict cache_write(struct cache *cache, const struct cache_access *a
     uint8_t whole = found.sectors & (uint8_t)(wholly_written(bytes) << offset);
     if (allocation == ALLOCATE_FETCH)
         outcome->fetch = widen_to_fetch_size(cache->spec, outcome->misses) &
-                         (uint8_t) ~(whole | before->valid | before->pending);
+                         (uint8_t)~(whole | before->valid | before->pending);
     if (!has_mshrs_for(cache, outcome->fetch))
         return CACHE_STALLED;
     enum cache_verdict verdict = claim_line(cache, &found, access->pc, outcome);

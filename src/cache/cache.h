@@ -61,7 +61,7 @@ void cache_archive(struct cache *cache, struct archive *archive);
 
 enum cache_verdict cache_read(struct cache *cache, const struct cache_access *access,
                               struct cache_outcome *outcome);
-/* `bytes` has a mask for each sector of the granule; NULL writes whole sectors. */
+/* `bytes` has a mask for each sector of the granule; nullptr writes whole sectors. */
 enum cache_verdict cache_write(struct cache *cache, const struct cache_access *access,
                                const uint32_t *bytes, enum write_policy policy,
                                enum write_allocation allocation, struct cache_outcome *outcome);
@@ -78,7 +78,7 @@ void cache_empty(struct cache *cache, bool keep_dirty);
 /* Empties a cache that has nothing pending, and changes its ways. */
 void cache_resize(struct cache *cache, uint32_t ways);
 
-/* The sectors of a granule whose byte masks are full; all of them for NULL. */
+/* The sectors of a granule whose byte masks are full; all of them for nullptr. */
 static inline uint8_t wholly_written(const uint32_t *bytes)
 {
     unsigned whole = 0;

@@ -3,7 +3,6 @@
 
 #include "registry.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -35,7 +34,8 @@ struct replacement_policy {
     size_t cache_bytes, set_bytes, way_bytes;
     void (*hit)(const struct replacement_set *set, uint32_t way, uint32_t pc);
     void (*fill)(const struct replacement_set *set, uint32_t way, uint32_t pc);
-    void (*evict)(const struct replacement_set *set, uint32_t way, uint32_t pc); /* may be NULL */
+    void (*evict)(const struct replacement_set *set, uint32_t way,
+                  uint32_t pc); /* may be nullptr */
     int (*victim)(const struct replacement_set *set, uint32_t pc);
 };
 

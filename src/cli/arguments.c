@@ -41,8 +41,8 @@ bool parse_arguments(const struct argp *argp, int argc, char **argv, void *input
                      const struct comm *comm, struct error *error)
 {
     static const struct argp_option options[] = {
-        {.name = "help", .key = OPTION_HELP, .doc = "Show this help", .group = -1}, {0}};
-    const struct argp_child children[] = {{.argp = argp}, {0}};
+        {.name = "help", .key = OPTION_HELP, .doc = "Show this help", .group = -1}, {}};
+    const struct argp_child children[] = {{.argp = argp}, {}};
     const struct argp whole = {.options = options, .parser = parse_common, .children = children};
     struct parse parse = {.input = input};
     *error = (struct error){.status = STATUS_FINISHED};
@@ -54,7 +54,7 @@ bool parse_arguments(const struct argp *argp, int argc, char **argv, void *input
     if (!capture)
         return fault(error, "cannot parse the arguments: %s", strerror(errno));
     stderr = capture;
-    error_t failure = argp_parse(&whole, argc, argv, ARGP_NO_EXIT | ARGP_NO_HELP, NULL, &parse);
+    error_t failure = argp_parse(&whole, argc, argv, ARGP_NO_EXIT | ARGP_NO_HELP, nullptr, &parse);
     stderr = real_stderr;
     fclose(capture);
 

@@ -35,9 +35,9 @@ static const struct argp_option option_table[] = {
      "several files in turn (default: " DEFAULT_GPU ")",
      0},
     {"set", OPTION_SET, "KEY=VALUE", 0, "Change one key, as in l2.ways=12 or clock.core=2GHz", 0},
-    {"ignore-unknown", OPTION_IGNORE_UNKNOWN, NULL, 0,
+    {"ignore-unknown", OPTION_IGNORE_UNKNOWN, nullptr, 0,
      "Skip unknown keys and options in config files", 0},
-    {0},
+    {},
 };
 
 const struct argp gpu_options_argp = {.options = option_table, .parser = parse_option};
@@ -60,7 +60,7 @@ struct settings *gpu_options_load(const struct gpu_options *options, struct erro
     if (ok)
         return settings;
     settings_free(settings);
-    return NULL;
+    return nullptr;
 }
 
 char *gpu_options_name(const struct gpu_options *options)

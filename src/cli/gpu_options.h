@@ -18,7 +18,7 @@ extern const struct argp gpu_options_argp;
 /* As --gpu does. */
 void gpu_options_add_config(struct gpu_options *options, const char *name);
 
-/* Each --gpu in turn, or the default GPU, and then each --set. NULL after an error. */
+/* Each --gpu in turn, or the default GPU, and then each --set. nullptr after an error. */
 struct settings *gpu_options_load(const struct gpu_options *options, struct error *error);
 /* What to call the GPU: the names given to --gpu. The caller frees it. */
 char *gpu_options_name(const struct gpu_options *options);

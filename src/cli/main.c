@@ -12,8 +12,8 @@
 #define ADDRESS(name) &command_##name,
 #define NAME(name) #name,
 COMMANDS(DECLARE)
-static const struct command *const commands[] = {COMMANDS(ADDRESS) NULL};
-static const char *const names[] = {COMMANDS(NAME) NULL};
+static const struct command *const commands[] = {COMMANDS(ADDRESS) nullptr};
+static const char *const names[] = {COMMANDS(NAME) nullptr};
 
 /* Has no name on the command line: it takes over when called as Accel-Sim is. */
 static const char ACCEL_SIM[] = "accel_sim";
@@ -23,7 +23,7 @@ static const struct command *find_command(const char *name)
     for (size_t i = 0; commands[i]; i++)
         if (strcmp(names[i], name) == 0)
             return commands[i];
-    return NULL;
+    return nullptr;
 }
 
 static void print_help(void)

@@ -8,10 +8,10 @@
 
 typedef bool output_writer(FILE *out, const void *context, struct error *error);
 
-/* `path` is NULL or "-" for standard output. A failure leaves an earlier file as it was, and a path
- * that is one of the `inputs` is refused. */
+/* `path` is nullptr or "-" for standard output. A failure leaves an earlier file as it was, and a
+ * path that is one of the `inputs` is refused. */
 bool write_output(const char *path, const char *const *inputs, size_t input_count,
                   output_writer *write, const void *context, struct error *error);
 
-/* In any letter case. Takes NULL. */
+/* In any letter case. Takes nullptr. */
 bool has_suffix(const char *path, const char *suffix);

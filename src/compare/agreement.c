@@ -31,7 +31,7 @@ static void add_pair(struct agreement *agreement, struct moments *moments, doubl
 struct agreement measure_agreement(const double *simulated, const double *measured, size_t count)
 {
     struct agreement agreement = {.worst_error = NAN, .correlation = NAN};
-    struct moments moments = {0};
+    struct moments moments = {};
     for (size_t i = 0; i < count; i++) {
         if (isnan(measured[i]))
             continue;

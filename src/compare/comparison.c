@@ -145,7 +145,7 @@ static void choose_counters(struct comparison *comparison)
     const struct measures *measures = &comparison->measures;
     for (const struct measure *measure = measures->items;
          measure < measures->items + measures->count; measure++) {
-        const struct source *source = NULL;
+        const struct source *source = nullptr;
         for (size_t i = 0; !source && i < comparison->kernel_count; i++)
             measured_value(measure, &comparison->export.launches[comparison->kernels[i].theirs],
                            &source);
@@ -242,7 +242,7 @@ struct comparison *compare_with_export(const struct selection *selection,
         match_kernels(comparison, options, error) && compare_counters(comparison, error))
         return comparison;
     comparison_free(comparison);
-    return NULL;
+    return nullptr;
 }
 
 void comparison_free(struct comparison *comparison)

@@ -59,7 +59,7 @@ struct comparison {
 /* Fails if no kernel can be matched, or no counter is in the export. */
 struct comparison *compare_with_export(const struct selection *selection,
                                        const struct compare_options *options, struct error *error);
-void comparison_free(struct comparison *comparison); /* takes NULL */
+void comparison_free(struct comparison *comparison); /* takes nullptr */
 
 const struct results_kernel *simulated_kernel(const struct comparison *comparison, size_t ours);
 /* How a launch was matched, or why it was not. The caller frees it. */

@@ -105,7 +105,7 @@ static void note_list(json_t *notes, const char *sentence, struct buffer *list)
 
 static void note_counters(json_t *notes, const struct comparison *comparison)
 {
-    struct buffer coarse = {0}, undefined = {0};
+    struct buffer coarse = {}, undefined = {};
     for (size_t c = 0; c < comparison->counter_count; c++) {
         const struct measure *measure = comparison->counters[c].measure;
         list_counter(&coarse, measure->key, count_coarse(comparison, measure));

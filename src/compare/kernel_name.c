@@ -1,7 +1,6 @@
 #include "compare/kernel_name.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -117,7 +116,7 @@ char *kernel_name_key(const char *name)
     char *plain = without_anonymous_namespaces(name);
     const char *function = find_function(plain);
     size_t length = word_length(function);
-    struct buffer key = {0};
+    struct buffer key = {};
     buffer_reserve(&key, length + 1);
     buffer_append(&key, function, length);
     if (function[length] == '<')

@@ -35,7 +35,7 @@ static struct side new_side(struct launch_list list, size_t most_classes)
             continue;
         char *key = kernel_name_key(launch->name);
         launch->partner = NO_PARTNER;
-        side.has_templates |= strchr(key, '<') != NULL;
+        side.has_templates |= strchr(key, '<') != nullptr;
         side.has_shapes &= launch->blocks && launch->threads_per_block;
         side.keys[side.count] = key;
         side.places[side.count++] = i;
@@ -136,7 +136,7 @@ static void pair_within_classes(struct side sides[SIDES], bool from_first,
     size_t class_count = sides[0].count + sides[1].count;
     size_t *first = allocate(class_count, sizeof(size_t));
     size_t *next = allocate(sides[1].count, sizeof(size_t));
-    for (size_t class = 0; class < class_count; class ++)
+    for (size_t class = 0; class < class_count; class++)
         first[class] = NO_PARTNER;
     for (size_t i = sides[1].count; i-- > 0;) {
         next[i] = first[sides[1].classes[i]];

@@ -1,11 +1,10 @@
 /* Decides which simulated kernel is which launch of an export. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define NO_PARTNER SIZE_MAX
+constexpr size_t NO_PARTNER = SIZE_MAX;
 
 enum match_verdict {
     MATCH_NONE,      /* the other side has nothing like it */

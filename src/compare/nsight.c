@@ -12,10 +12,11 @@
 #include "compare/values.h"
 #include "stats/counts.h"
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define ABSENT SIZE_MAX
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, nullptr})
+constexpr size_t ABSENT = SIZE_MAX;
 
-static const char *const NAME_COLUMNS[] = {"Kernel Name", "Demangled Name", "Function Name", NULL};
+static const char *const NAME_COLUMNS[] = {"Kernel Name", "Demangled Name", "Function Name",
+                                           nullptr};
 
 /* Read with the metrics requested, and kept after them in each launch's values. */
 enum { GRID_SIZE, BLOCK_SIZE, SHAPE_METRICS };
@@ -27,7 +28,7 @@ static const struct nsight_metric SHAPE[SHAPE_METRICS] = {
 /* A metric's column on the raw page. */
 struct column {
     size_t place;
-    char *name, *unit; /* the unit is NULL until the file gives one */
+    char *name, *unit; /* the unit is nullptr until the file gives one */
     size_t metric;     /* ABSENT if it is not wanted */
     double scale;
 };
@@ -221,7 +222,7 @@ static struct nsight_launch *launch_of_row(struct parser *parser, uint64_t id)
     } else {
         bad_input(parser->error, "%s:%zu: more than %d launches", table->path, table->line,
                   NSIGHT_MOST_LAUNCHES);
-        return NULL;
+        return nullptr;
     }
 
     struct nsight_launch *launch = &BUFFER_ITEMS(&parser->launches, struct nsight_launch)[place];
@@ -229,7 +230,7 @@ static struct nsight_launch *launch_of_row(struct parser *parser, uint64_t id)
                   strcmp(launch->name, table_field(table, parser->layout.name)) != 0)) {
         bad_input(parser->error, "%s:%zu: ID %s is also that of the launch on line %zu",
                   table->path, table->line, key, launch->line);
-        return NULL;
+        return nullptr;
     }
     return launch;
 }
@@ -348,7 +349,7 @@ bool nsight_parse(const char *path, const char *text, size_t size,
                             .places = json_object(),
                             .export = export,
                             .error = error};
-    *export = (struct nsight_export){0};
+    *export = (struct nsight_export){};
     bool is_read = read_rows(&parser);
     end_table(&parser);
     json_decref(parser.places);
@@ -376,5 +377,5 @@ void nsight_free(struct nsight_export *export)
     }
     free(export->launches);
     free(export->device);
-    *export = (struct nsight_export){0};
+    *export = (struct nsight_export){};
 }

@@ -31,7 +31,7 @@ struct nsight_launch {
 struct nsight_export {
     struct nsight_launch *launches; /* in launch order */
     size_t launch_count;
-    char *device;         /* NULL if the export does not say */
+    char *device;         /* nullptr if the export does not say */
     size_t skipped_lines; /* of other output below the header */
 };
 

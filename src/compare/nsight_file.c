@@ -30,7 +30,7 @@ bool nsight_read(const char *path, const struct nsight_request *request,
     FILE *file = fopen(path, "rb");
     if (!file)
         return bad_input(error, "%s: %s", path, strerror(errno));
-    struct buffer text = {0};
+    struct buffer text = {};
     bool is_read = read_whole(file, path, &text, error) &&
                    nsight_parse(path, (const char *)text.data, text.size, request, export, error);
     fclose(file);

@@ -62,7 +62,7 @@ struct reading read_number(const char *text, enum decimal_mark mark)
         decimals = (long)copy_digits(&text, &end);
     }
     if (*text == 'e' || *text == 'E')
-        exponent = strtol(text + 1, NULL, 10);
+        exponent = strtol(text + 1, nullptr, 10);
     else if (*text)
         return none;
     memcpy(end, text, strlen(text) + 1);

@@ -1,8 +1,6 @@
 /* Numbers and units as Nsight Compute prints them, which follows the user's locale. */
 #pragma once
 
-#include <stdbool.h>
-
 enum decimal_mark { DECIMAL_POINT, DECIMAL_COMMA, DECIMAL_UNKNOWN };
 
 struct reading {

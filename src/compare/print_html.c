@@ -74,7 +74,7 @@ static json_t *counter_plot(const struct compared_counter *counter, int first_ce
     double error = counter->agreement.mean_error;
     return json_pack("{ss ss so* si si si ss++ ss++}", "kind", "agreement", "title", measure->key,
                      "remark",
-                     isnan(error) ? NULL : json_sprintf("%s error", as_percent(error).text), "x",
+                     isnan(error) ? nullptr : json_sprintf("%s error", as_percent(error).text), "x",
                      first_cell + COUNTER_MEASURED, "y", first_cell + COUNTER_SIMULATED, "name",
                      KERNEL_NAME, "xLabel", "measured", *unit ? " " : "", unit, "yLabel",
                      "simulated", *unit ? " " : "", unit);
@@ -107,7 +107,7 @@ static json_t *kernel_block(const struct comparison *comparison)
 static json_t *unmatched_block(const struct comparison *comparison)
 {
     if (!comparison->unmatched_count)
-        return NULL;
+        return nullptr;
     json_t *rows = json_array();
     for (size_t i = 0; i < comparison->unmatched_count; i++) {
         const struct unmatched *one = &comparison->unmatched[i];

@@ -80,8 +80,8 @@ static bool split(struct table *table, const char *start, const char *end, char 
     csv_set_delim(&parser, (unsigned char)separator);
     csv_set_space_func(&parser, is_padding);
     csv_set_blk_size(&parser, size + 1);
-    bool is_valid = csv_parse(&parser, start, size, add_field, NULL, table) == size &&
-                    csv_fini(&parser, add_field, NULL, table) == 0;
+    bool is_valid = csv_parse(&parser, start, size, add_field, nullptr, table) == size &&
+                    csv_fini(&parser, add_field, nullptr, table) == 0;
     csv_free(&parser);
     return is_valid;
 }

@@ -23,7 +23,7 @@ struct table table_open(const char *path, const char *text, size_t size);
 void table_close(struct table *table);
 
 /* Moves to the next row that is not blank. A header is any line with one of `header_fields`, a list
- * ended by NULL; lines before the first are passed over. */
+ * ended by nullptr; lines before the first are passed over. */
 enum table_step table_next(struct table *table, const char *const *header_fields,
                            struct error *error);
 

@@ -49,7 +49,7 @@ static char *next_line(char *out, int size, void *stream)
 {
     struct ini_reading *reading = stream;
     if (!reading->rest || reading->has_failed)
-        return NULL;
+        return nullptr;
     char *line = strsep(&reading->rest, "\n");
     reading->line++;
     cut_comment(line);
@@ -57,7 +57,7 @@ static char *next_line(char *out, int size, void *stream)
     if (check_line(reading, line, size))
         return memcpy(out, line, strlen(line) + 1);
     reading->has_failed = true;
-    return NULL;
+    return nullptr;
 }
 
 static char *unquoted(const char *value)

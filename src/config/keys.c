@@ -6,10 +6,10 @@
 #include <strings.h>
 
 /* These bounds keep the model's arithmetic on times from overflowing. */
-#define LEAST_HERTZ UINT64_C(1000000)
-#define MOST_HERTZ UINT64_C(100000000000)
+constexpr uint64_t LEAST_HERTZ = 1'000'000;
+constexpr uint64_t MOST_HERTZ = 100'000'000'000;
 #define MOST_CYCLES(id) (UINT64_C(1) << ((id) == KEY_kernel_launch_latency ? 26 : 20))
-#define MOST_LISTED_BYTES (UINT64_C(1) << 26)
+constexpr uint64_t MOST_LISTED_BYTES = UINT64_C(1) << 26;
 
 #define NAME_OF(choice) #choice,
 #define CHOICES(list) ((const char *const[]){list(NAME_OF)})
@@ -68,8 +68,8 @@ const char *name_in_section(const struct key *key)
 
 struct key_order keys_by_section(void)
 {
-    struct key_order order = {0};
-    bool is_placed[KEY_TOTAL] = {0};
+    struct key_order order = {};
+    bool is_placed[KEY_TOTAL] = {};
     size_t count = 0;
     for (enum key_id first = 0; first < KEY_TOTAL; first++) {
         if (is_placed[first])

@@ -99,7 +99,7 @@ static bool import_pending(struct sequence *sequence, struct error *error)
     bool ok = !sequence->pending ||
               import_gpu(sequence->pending, sequence->loading.ignore_unknown, error);
     options_free(sequence->pending);
-    sequence->pending = NULL;
+    sequence->pending = nullptr;
     return ok;
 }
 
@@ -158,7 +158,7 @@ static bool load_next(struct sequence *sequence, struct error *error)
     const struct preset *preset = find_preset(name);
     if (preset)
         return import_pending(sequence, error) && load_preset(sequence->loading, preset, error);
-    struct stat status = {0};
+    struct stat status = {};
     if (stat(name, &status) != 0 && errno == ENOENT)
         return refuse_missing(name, error);
     const char *slash = name[strlen(name) - 1] == '/' ? "" : "/";

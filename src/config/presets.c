@@ -17,7 +17,7 @@ const struct preset *find_preset(const char *name)
     for (size_t i = 0; i < preset_count; i++)
         if (strcasecmp(presets[i].name, name) == 0)
             return &presets[i];
-    return NULL;
+    return nullptr;
 }
 
 char *list_presets(void)

@@ -11,7 +11,7 @@ struct preset {
 extern const struct preset presets[];
 extern const size_t preset_count;
 
-/* In any letter case. NULL if there is none. */
+/* In any letter case. nullptr if there is none. */
 const struct preset *find_preset(const char *name);
 /* Their names, with commas between. The caller frees it. */
 char *list_presets(void);

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 
 enum { MAX_CLOCK_RATIO = 64, MAX_L1_WAYS = 4096, MAX_PORTS = 65534 };
-#define MAX_SLICE_BYTES (UINT64_C(1) << 30)
-#define MAX_LEVEL_BYTES (UINT64_C(1) << 34)
+constexpr uint64_t MAX_SLICE_BYTES = UINT64_C(1) << 30;
+constexpr uint64_t MAX_LEVEL_BYTES = UINT64_C(1) << 34;
 
 struct review {
     const struct settings *settings;

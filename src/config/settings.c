@@ -30,7 +30,7 @@ static void forget_origins(struct settings *settings)
 {
     for (enum key_id id = 0; id < KEY_TOTAL; id++) {
         free(settings->places[id]);
-        settings->places[id] = NULL;
+        settings->places[id] = nullptr;
     }
     buffer_free(&settings->notes);
 }
@@ -98,7 +98,7 @@ void settings_fix_in_cycles(struct settings *settings, const struct config *conf
 
 void settings_note(struct settings *settings, const char *format, ...)
 {
-    char *line = NULL;
+    char *line = nullptr;
     va_list args;
     va_start(args, format);
     int length = vasprintf(&line, format, args);

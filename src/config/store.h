@@ -7,7 +7,7 @@
 
 struct settings {
     struct value values[KEY_TOTAL];
-    char *places[KEY_TOTAL]; /* where each was set; NULL for a default */
+    char *places[KEY_TOTAL]; /* where each was set; nullptr for a default */
     struct buffer notes;     /* text, with its final NUL */
 };
 
@@ -21,5 +21,5 @@ bool settings_set_named(struct settings *settings, const char *name, const char 
                         const char *place, struct error *error);
 
 /* Adds a line to the notes. */
-__attribute__((format(printf, 2, 3))) void settings_note(struct settings *settings,
-                                                         const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void settings_note(struct settings *settings, const char *format,
+                                                 ...);

@@ -49,10 +49,10 @@ char *read_config_text(const char *path, struct error *error)
     FILE *file = fopen(path, "re");
     if (!file) {
         bad_input(error, "cannot read %s: %s", path, strerror(errno));
-        return NULL;
+        return nullptr;
     }
     char *room = allocate(MAX_CONFIG_BYTES + 1, 1);
-    char *text = read_into(room, file, path, error) ? format_text("%s", room) : NULL;
+    char *text = read_into(room, file, path, error) ? format_text("%s", room) : nullptr;
     free(room);
     fclose(file);
     return text;

@@ -6,7 +6,7 @@
 /* Far above any real config. A chain of `base` or `-config` may hold this many files. */
 enum { MAX_CONFIG_BYTES = 1 << 20, MAX_INCLUDE_DEPTH = 16 };
 
-/* The whole file, without a byte-order mark and with \n for line ends, or NULL. The caller frees
+/* The whole file, without a byte-order mark and with \n for line ends, or nullptr. The caller frees
  * it. */
 char *read_config_text(const char *path, struct error *error);
 

@@ -115,7 +115,7 @@ static bool check_range(const struct key *key, const char *text, uint64_t number
 
 bool value_parse(const struct key *key, const char *text, struct value *value, struct error *error)
 {
-    *value = (struct value){0};
+    *value = (struct value){};
     uint64_t *number = &value->number;
     switch (key->kind) {
     case KIND_COUNT:

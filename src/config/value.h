@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "config/keys.h"
 
-#define PICOSECONDS_PER_SECOND UINT64_C(1000000000000)
+constexpr uint64_t PICOSECONDS_PER_SECOND = 1'000'000'000'000;
 
 struct value {
     uint64_t number;

@@ -112,7 +112,7 @@ static void write_figures(FILE *out, const struct config *config)
 
 char *settings_explained(const struct settings *settings, const struct config *config)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (!out)
@@ -129,5 +129,5 @@ char *settings_explained(const struct settings *settings, const struct config *c
 
 char *settings_text(const struct settings *settings)
 {
-    return settings_explained(settings, NULL);
+    return settings_explained(settings, nullptr);
 }

@@ -135,13 +135,13 @@ static void take_next_request(struct channel *channel, unsigned index)
     bank->command = DRAM_ACTIVATE;
 }
 
-/* The path whose first request the controller takes next, and when; NULL while it takes none. */
+/* The path whose first request the controller takes next, and when; nullptr while it takes none. */
 static struct dram_path *next_admission(const struct channel *channel, uint64_t *time)
 {
-    struct dram_path *first = NULL;
+    struct dram_path *first = nullptr;
     *time = NEVER;
     if (channel->state.queued_sectors >= channel->spec->queue_sectors)
-        return NULL;
+        return nullptr;
     for (uint32_t slice = 0; slice < channel->spec->slices; slice++) {
         uint64_t arrival = RING_NEXT_TIME(&channel->paths[slice].requests, struct dram_request);
         if (arrival < *time) {
@@ -152,7 +152,7 @@ static struct dram_path *next_admission(const struct channel *channel, uint64_t 
     if (first && channel->spec->scheduler->keeps_order &&
         channel->banks[RING_FRONT(&first->requests, struct dram_request)->bank].current) {
         *time = NEVER;
-        return NULL;
+        return nullptr;
     }
     *time = max_of(*time, channel->state.now);
     return first;

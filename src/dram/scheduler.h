@@ -4,8 +4,6 @@
 #include "base/pool.h"
 #include "registry.h"
 
-#include <stdbool.h>
-
 /* Some sectors of one L2 line. */
 struct dram_request {
     uint64_t time; /* the DRAM cycle at which it reaches the controller */
@@ -17,7 +15,7 @@ struct dram_request {
     bool is_write;
 };
 
-#define NO_ROW UINT64_MAX
+constexpr uint64_t NO_ROW = UINT64_MAX;
 
 struct dram_scheduler {
     /* Whether a request for a busy bank holds up all those behind it. */

@@ -21,7 +21,7 @@ static void skip(struct warp *warp, struct operation operation)
 static const char *spell_register(uint16_t number, char name[NAME_BYTES])
 {
     if (number == NO_REGISTER)
-        return NULL;
+        return nullptr;
     if (number < FIRST_UNIFORM_REGISTER)
         snprintf(name, NAME_BYTES, "R%d", number - FIRST_REGISTER);
     else
@@ -29,8 +29,8 @@ static const char *spell_register(uint16_t number, char name[NAME_BYTES])
     return name;
 }
 
-__attribute__((cold, noinline)) static void assemble(struct warp *warp, struct operation operation,
-                                                     const struct instruction_text *form)
+[[gnu::cold, gnu::noinline]] static void assemble(struct warp *warp, struct operation operation,
+                                                  const struct instruction_text *form)
 {
     if (warp->next_slot >= warp->slot_count || warp->code[warp->next_slot].operation.opcode)
         panic("a workload's warps run different code at %s", operation.opcode);
@@ -64,7 +64,7 @@ uint32_t emit_step(struct warp *warp, struct operation operation,
 
 void compute(struct warp *warp, struct operation operation)
 {
-    static const struct instruction_text plain = {0};
+    static const struct instruction_text plain = {};
     emit_step(warp, operation, &plain);
 }
 

@@ -7,14 +7,14 @@
 
 #include "trace/builder.h"
 
-#define ALL_LANES UINT32_MAX
+constexpr uint32_t ALL_LANES = UINT32_MAX;
 #define R(number) (FIRST_REGISTER + (number))
 #define UR(number) (FIRST_UNIFORM_REGISTER + (number))
 #define NONE NO_REGISTER
 
 /* Where generic addresses reach local and shared memory. Arrays lie below both. */
-#define LOCAL_WINDOW UINT64_C(0x7f8000000000)
-#define SHARED_WINDOW UINT64_C(0x7f9000000000)
+constexpr uint64_t LOCAL_WINDOW = 0x7f8000000000;
+constexpr uint64_t SHARED_WINDOW = 0x7f9000000000;
 
 enum { MAX_ARRAYS = 4, OPERANDS = 4 };
 

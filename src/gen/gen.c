@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_ARRAY UINT64_C(0x7f0000000000)
+constexpr uint64_t FIRST_ARRAY = 0x7f0000000000;
 
 enum { MAX_PARTS = 64, ARRAY_ALIGNMENT = 2 << 20 /* as cudaMalloc gives large arrays */ };
 
@@ -98,7 +98,7 @@ struct workload *gen_open(const char *name, struct error *error)
     if (ok)
         return workload;
     gen_close(workload);
-    return NULL;
+    return nullptr;
 }
 
 void gen_close(struct workload *workload)

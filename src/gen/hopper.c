@@ -116,6 +116,6 @@ void bulk_copy(struct warp *warp, const char *opcode, const struct matrix *matri
 
 void group_mma(struct warp *warp, const char *opcode, uint16_t sums, bool commits)
 {
-    static const struct instruction_text forms[] = {{0}, {.commits_group = true}};
+    static const struct instruction_text forms[] = {{}, {.commits_group = true}};
     emit_step(warp, OP(opcode, sums, DESCRIPTOR, sums), &forms[commits]);
 }

@@ -6,8 +6,8 @@
 #include "gen/parameter.h"
 #include "trace/bounds.h"
 
-#define MAX_FOOTPRINT (UINT64_C(256) << 30)
-#define MAX_COUNT UINT64_C(10000000000)
+constexpr uint64_t MAX_FOOTPRINT = UINT64_C(256) << 30;
+constexpr uint64_t MAX_COUNT = 10'000'000'000;
 
 enum { MAX_BLOCKS = INT32_MAX, MAX_DIMENSION = 1 << 20 };
 

@@ -17,7 +17,7 @@ enum parameter_type {
 };
 
 struct parameter {
-    const char *name; /* NULL past the end of a list */
+    const char *name; /* nullptr past the end of a list */
     enum parameter_type type;
     const char *fallback;
     const char *meaning;

@@ -48,7 +48,7 @@ struct keys {
     struct key {
         const struct parameter *parameter;
         uint64_t *value;
-        const char *text; /* NULL until it is given */
+        const char *text; /* nullptr until it is given */
     } keys[MAX_PARAMETERS + COMMON_COUNT];
 };
 
@@ -57,7 +57,7 @@ static void add_keys(struct keys *keys, const struct parameter *parameters, size
 {
     for (size_t i = 0; i < count && parameters[i].name; i++) {
         keys->names[keys->count] = parameters[i].name;
-        keys->keys[keys->count++] = (struct key){&parameters[i], &values[i], NULL};
+        keys->keys[keys->count++] = (struct key){&parameters[i], &values[i], nullptr};
     }
 }
 
@@ -98,7 +98,7 @@ static bool take_setting(struct keys *keys, char *setting, struct error *error)
 
 static bool parse_settings(char *settings, struct part *part, struct error *error)
 {
-    struct keys keys = {0};
+    struct keys keys = {};
     add_keys(&keys, part->kind->parameters, MAX_PARAMETERS, part->values);
     add_keys(&keys, common_parameters, COMMON_COUNT, part->common);
     while (settings)

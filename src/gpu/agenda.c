@@ -1,7 +1,5 @@
 #include "gpu/agenda.h"
 
-#include <stdbool.h>
-
 static bool precedes(const struct decision *a, const struct decision *b)
 {
     if (a->time != b->time)

@@ -24,8 +24,8 @@ struct agenda {
 void agenda_add(struct agenda *agenda, struct decision decision);
 struct decision agenda_take(struct agenda *agenda);
 
-/* NULL when there is none. */
+/* nullptr when there is none. */
 static inline const struct decision *agenda_first(const struct agenda *agenda)
 {
-    return agenda->decisions.size ? BUFFER_ITEMS(&agenda->decisions, struct decision) : NULL;
+    return agenda->decisions.size ? BUFFER_ITEMS(&agenda->decisions, struct decision) : nullptr;
 }

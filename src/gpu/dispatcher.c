@@ -125,7 +125,7 @@ static bool start_block(struct dispatcher *dispatcher, struct running_kernel *ke
         return false;
     struct block_start start = sm_load_add(load, config, &kernel->occupancy, kernel->row, now);
     start.block = kernel->next_block;
-    hand_over(dispatcher, kernel, sm, start, NULL);
+    hand_over(dispatcher, kernel, sm, start, nullptr);
     return true;
 }
 

@@ -59,9 +59,9 @@ static bool find_room(const struct gangs *gangs, const struct sm_load *loads,
 struct gang *gang_place(struct gangs *gangs, struct sm_load *loads, const struct config *config,
                         const struct gang_request *request, uint64_t now)
 {
-    struct block_cluster cluster = {0};
+    struct block_cluster cluster = {};
     if (!find_room(gangs, loads, config, request, cluster.sms))
-        return NULL;
+        return nullptr;
     uint32_t size = cluster_blocks(request->kernel),
              index = POOL_TAKE(&gangs->running, struct gang);
     struct gang *gang = POOL_AT(&gangs->running, struct gang, index);

@@ -33,7 +33,7 @@ void gangs_init(struct gangs *gangs, const struct config *config);
 void gangs_free(struct gangs *gangs);
 void gangs_archive(struct gangs *gangs, const struct config *config, struct archive *archive);
 
-/* Adds the kernel's next cluster to the loads. NULL if there is no room for all of it. */
+/* Adds the kernel's next cluster to the loads. nullptr if there is no room for all of it. */
 struct gang *gang_place(struct gangs *gangs, struct sm_load *loads, const struct config *config,
                         const struct gang_request *request, uint64_t now);
 /* True if the block was the last of its gang, whose places are then taken off the loads. */

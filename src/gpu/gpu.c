@@ -21,7 +21,7 @@ void gpu_open_launch(struct gpu *gpu, uint16_t slot, const struct kernel_facts *
     struct error error;
     if (!trace_load_kernel(gpu->trace, facts->kernel, &program, &error)) {
         gpu_note_error(gpu, &error);
-        program = (struct trace_program){0};
+        program = (struct trace_program){};
     }
     struct kernel_record *record =
         record_new(gpu->config, trace_kernel(gpu->trace, facts->kernel), program);
@@ -37,12 +37,12 @@ void gpu_close_launch(struct gpu *gpu, uint16_t slot)
     if (record->program.instructions)
         trace_unload_kernel(gpu->trace, record->facts.kernel);
     record_free(record);
-    gpu->tally.records[slot] = NULL;
+    gpu->tally.records[slot] = nullptr;
 }
 
 struct buffer gpu_open_launches(const struct gpu *gpu)
 {
-    struct buffer slots = {0};
+    struct buffer slots = {};
     const struct buffer *running = &gpu->dispatcher.running;
     buffer_append(&slots, gpu->ended_launches.data, gpu->ended_launches.size);
     for (size_t i = 0; i < BUFFER_COUNT(running, struct running_kernel); i++)
@@ -131,7 +131,7 @@ struct gpu *gpu_new(const struct config *config, struct trace *trace, struct own
     if (dispatcher_init(&gpu->dispatcher, config, trace, orders, error))
         return gpu;
     gpu_free(gpu);
-    return NULL;
+    return nullptr;
 }
 
 void gpu_free(struct gpu *gpu)
@@ -217,7 +217,7 @@ uint64_t gpu_run_window(struct gpu *gpu, uint64_t end, float *unit_seconds)
 static struct sm *own_sm(const struct gpu *gpu, uint64_t index)
 {
     const struct sm_cluster *cluster = gpu->clusters[index / gpu->config->sm_per_cluster];
-    return cluster ? &cluster->sms[index - cluster->sms->index] : NULL;
+    return cluster ? &cluster->sms[index - cluster->sms->index] : nullptr;
 }
 
 bool gpu_stop(struct gpu *gpu, uint64_t cycle)

@@ -20,7 +20,7 @@ struct gpu {
     const struct config *config;
     struct trace *trace;
     uint32_t cluster_count, partition_count;
-    struct sm_cluster **clusters;         /* NULL for another rank's */
+    struct sm_cluster **clusters;         /* nullptr for another rank's */
     struct memory_partition **partitions; /* likewise */
     struct buffer own_units;              /* uint32_t */
     struct partition_spec partition_spec;
@@ -37,7 +37,7 @@ struct gpu {
 
 uint32_t gpu_cluster_count(const struct config *config);
 
-/* NULL if one of the trace's kernels cannot run on this GPU. */
+/* nullptr if one of the trace's kernels cannot run on this GPU. */
 struct gpu *gpu_new(const struct config *config, struct trace *trace, struct ownership ownership,
                     struct error *error);
 void gpu_free(struct gpu *gpu);
@@ -47,7 +47,7 @@ uint64_t gpu_lookahead(const struct gpu *gpu);
 
 /* A window starts at `now` and ends at `end` or earlier: this returns when. */
 uint64_t gpu_begin_window(struct gpu *gpu, uint64_t now, uint64_t end);
-/* Runs this rank's units, adding each one's host time to `unit_seconds` unless that is NULL.
+/* Runs this rank's units, adding each one's host time to `unit_seconds` unless that is nullptr.
  * Returns the next core cycle at which they, or the packets that they mailed, have work. */
 uint64_t gpu_run_window(struct gpu *gpu, uint64_t end, float *unit_seconds);
 

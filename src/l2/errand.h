@@ -9,7 +9,7 @@ struct held_request {
     uint32_t arrived, looked_up; /* low bits of core cycles */
 };
 
-#define NO_LINE UINT32_MAX
+constexpr uint32_t NO_LINE = UINT32_MAX;
 
 struct errand {
     uint64_t address;

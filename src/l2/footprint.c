@@ -51,7 +51,7 @@ struct first_touches footprint_touch(struct footprint *footprint, uint64_t slice
         make_room(footprint);
     uint64_t sector = slice_address / SECTOR_BYTES, number = sector / PAGE_SECTORS;
     if (!is_sampled(footprint, number))
-        return (struct first_touches){0};
+        return (struct first_touches){};
 
     struct page *page = slot_of(footprint, number);
     uint64_t touched = (uint64_t)sectors << sector % PAGE_SECTORS;

@@ -69,7 +69,7 @@ static void write_atomic_result(struct slice *slice, const struct packet *packet
     struct cache_access access =
         slice_access(spec, packet->address, &home, packet->sectors, packet->pc);
     struct cache_outcome outcome;
-    if (cache_write(&slice->cache, &access, NULL, spec->write_policy, ALLOCATE_NONE, &outcome) !=
+    if (cache_write(&slice->cache, &access, nullptr, spec->write_policy, ALLOCATE_NONE, &outcome) !=
             CACHE_SERVED ||
         spec->write_policy != WRITE_BACK)
         write_to_dram(slice, packet->address, packet->sectors, packet, now);
@@ -211,7 +211,8 @@ static void consult_cache(struct slice *slice, struct visit *visit)
             shadow_tags_write(slice->shadow, &visit->access, packet->bytes, policy, allocation);
         else
             shadow_tags_read(slice->shadow, &visit->access,
-                             is_counted ? TALLY_ROW(slice->tally, packet->launch, CURVE, 0) : NULL);
+                             is_counted ? TALLY_ROW(slice->tally, packet->launch, CURVE, 0)
+                                        : nullptr);
     }
 }
 

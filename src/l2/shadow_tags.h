@@ -17,7 +17,7 @@ struct shadow_tags *shadow_tags_new(const struct shadow_spec *spec, struct arena
 void shadow_tags_archive(struct shadow_tags *shadow, struct archive *archive);
 void shadow_tags_empty(struct shadow_tags *shadow);
 
-/* `curve` is the sheet to count in, or NULL. */
+/* `curve` is the sheet to count in, or nullptr. */
 void shadow_tags_read(struct shadow_tags *shadow, const struct cache_access *access,
                       uint64_t *curve);
 void shadow_tags_write(struct shadow_tags *shadow, const struct cache_access *access,

@@ -118,9 +118,9 @@ void slice_warm(struct slice *slice, uint64_t address, const struct home *home, 
     struct cache_access access = slice_access(slice->spec, address, home, sectors, 0);
     struct cache_outcome outcome;
     if (reaches_cache)
-        cache_write(&slice->cache, &access, NULL, WRITE_THROUGH, ALLOCATE_LAZY, &outcome);
+        cache_write(&slice->cache, &access, nullptr, WRITE_THROUGH, ALLOCATE_LAZY, &outcome);
     if (slice->shadow)
-        shadow_tags_write(slice->shadow, &access, NULL, WRITE_THROUGH, ALLOCATE_LAZY);
+        shadow_tags_write(slice->shadow, &access, nullptr, WRITE_THROUGH, ALLOCATE_LAZY);
     footprint_touch(&slice->footprint, home->slice_address, sectors, UINT32_MAX);
 }
 

@@ -49,7 +49,7 @@ struct slice {
     struct cache cache;
     struct pool held, errands;
     struct footprint footprint;
-    struct shadow_tags *shadow; /* NULL in most slices */
+    struct shadow_tags *shadow; /* nullptr in most slices */
 };
 
 struct slice_spec slice_spec_of(const struct config *config);

@@ -31,7 +31,7 @@ void inbox_sorter_free(struct inbox_sorter *sorter)
 static void spread_by_time(const uint64_t *keys, uint64_t *spread, size_t count, uint64_t span)
 {
     unsigned shift = TIME_SHIFT + highest_bit(span / (BUCKETS / 2) | 1);
-    uint32_t starts[BUCKETS + 1] = {0};
+    uint32_t starts[BUCKETS + 1] = {};
     for (size_t i = 0; i < count; i++)
         starts[(keys[i] >> shift) + 1]++;
     for (unsigned bucket = 1; bucket <= (span << TIME_SHIFT) >> shift; bucket++)

@@ -62,7 +62,7 @@ struct packet {
     };
 };
 
-_Static_assert(sizeof(struct packet) == 64, "a packet is one cache line");
+static_assert(sizeof(struct packet) == 64, "a packet is one cache line");
 
 static inline bool request_has_data(enum packet_kind kind)
 {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A change in the miss ratio below this is within the error of sampling. */
-static const double NOTICEABLE = 0.02;
+constexpr double NOTICEABLE = 0.02;
 
 static char *explain_gain(const struct miss_curve *curve)
 {

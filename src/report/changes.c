@@ -18,7 +18,7 @@ json_t *config_as_json(const struct results *results, struct error *error)
     if (visit_ini_entries(results->run.config_text, results->path, keep_entry, object, error))
         return object;
     json_decref(object);
-    return NULL;
+    return nullptr;
 }
 
 static const char *value_in(const json_t *object, const char *key)
@@ -95,8 +95,8 @@ static void pair_kernels(struct changes *changes)
     for (uint32_t i = 0; i < before->all.kernels.count; i++) {
         uint32_t index = before->all.kernels.indices[i];
         if (!is_taken[index])
-            *pair++ =
-                (struct kernel_pair){&before->results->kernels[index], NULL, before->labels[index]};
+            *pair++ = (struct kernel_pair){&before->results->kernels[index], nullptr,
+                                           before->labels[index]};
     }
     changes->pair_count = (size_t)(pair - changes->pairs);
     free(partners);

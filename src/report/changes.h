@@ -5,12 +5,12 @@
 
 #include <jansson.h>
 
-/* Each config key with its value as text, or NULL. */
+/* Each config key with its value as text, or nullptr. */
 json_t *config_as_json(const struct results *results, struct error *error);
 
 /* The n-th launch of a name in one run goes with the n-th in the other. */
 struct kernel_pair {
-    const struct results_kernel *before, *after; /* one of them may be NULL */
+    const struct results_kernel *before, *after; /* one of them may be nullptr */
     const char *label;
 };
 
@@ -39,7 +39,7 @@ struct value_change {
 
 typedef void change_visitor(FILE *out, const struct value_change *change, const void *context);
 
-/* Visits each counter and figure that differs: of a pair that is in both runs, or with NULL, of
+/* Visits each counter and figure that differs: of a pair that is in both runs, or with nullptr, of
  * the runs' totals. Returns how many do. */
 size_t visit_changes(FILE *out, const struct changes *changes, const struct kernel_pair *pair,
                      change_visitor *visit, const void *context);

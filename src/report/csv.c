@@ -78,7 +78,7 @@ static void write_changes(FILE *out, const struct changes *changes)
         }
         fputc('\n', out);
     }
-    visit_changes(out, changes, NULL, write_change, "total,,");
+    visit_changes(out, changes, nullptr, write_change, "total,,");
     for (size_t i = 0; i < changes->pair_count; i++)
         write_pair(out, changes, &changes->pairs[i]);
 }

@@ -1,4 +1,4 @@
-/* The reports that are plain text. With a `baseline`, which may be NULL, each shows instead what
+/* The reports that are plain text. With a `baseline`, which may be nullptr, each shows instead what
  * has changed since that run. */
 #pragma once
 

@@ -12,7 +12,7 @@
 #include "report/words.h"
 
 static const char *const SCRIPTS[] = {"run",      "kernels", "hierarchy", "memory", "compute",
-                                      "timeline", "machine", "changes",   "report", NULL};
+                                      "timeline", "machine", "changes",   "report", nullptr};
 
 static json_t *describe_labels(const struct label *labels, unsigned count)
 {
@@ -145,10 +145,10 @@ bool report_html(FILE *out, const struct selection *selection, const struct sele
                  struct error *error)
 {
     json_t *settings = config_as_json(selection->results, error);
-    json_t *earlier = settings && baseline ? config_as_json(baseline->results, error) : NULL;
+    json_t *earlier = settings && baseline ? config_as_json(baseline->results, error) : nullptr;
     json_t *details =
-        settings && (earlier || !baseline) ? describe_details(selection, error) : NULL;
-    bool is_read = details != NULL;
+        settings && (earlier || !baseline) ? describe_details(selection, error) : nullptr;
+    bool is_read = details != nullptr;
     if (is_read) {
         page_begin(out);
         page_add_data(out, "terms", describe_terms());

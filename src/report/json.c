@@ -144,7 +144,7 @@ static void write_changes(FILE *out, const struct changes *changes)
     write_key(out, "},\n", "config");
     json_dumpf(changes->keys, out, JSON_ENSURE_ASCII);
     fputs(",\n\"total\": {", out);
-    visit_changes(out, changes, NULL, write_change, NULL);
+    visit_changes(out, changes, nullptr, write_change, nullptr);
     fputs("},\n\"kernels\": [", out);
     for (size_t i = 0; i < changes->pair_count; i++) {
         const struct kernel_pair *pair = &changes->pairs[i];
@@ -154,7 +154,7 @@ static void write_changes(FILE *out, const struct changes *changes)
         write_id(out, "id_after", pair->after);
         fputs(", \"changes\": {", out);
         if (pair->before && pair->after)
-            visit_changes(out, changes, pair, write_change, NULL);
+            visit_changes(out, changes, pair, write_change, nullptr);
         fputs("}}", out);
     }
     fputs("]}\n", out);

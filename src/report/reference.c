@@ -22,7 +22,7 @@ static void write_row(FILE *out, const struct counter_info *info, const struct n
 static void write_counters(FILE *out, const struct counter_list *counters)
 {
     for (unsigned i = 0; i < counters->count; i++)
-        write_row(out, &counters->items[i], NULL);
+        write_row(out, &counters->items[i], nullptr);
 }
 
 static bool is_summed_counter(const struct field *field)
@@ -35,7 +35,7 @@ static void write_sheets(FILE *out)
 {
     for (enum sheet sheet = 0; sheet < SHEET_INSTRUCTION; sheet++) {
         struct latency_columns latency;
-        struct array_layout layout = sheet_layout(&(struct config){0}, sheet, &latency);
+        struct array_layout layout = sheet_layout(&(struct config){}, sheet, &latency);
         begin_table(out, layout.path, layout.meaning);
         write_counters(out, layout.row_names.count ? &layout.row_names : &layout.columns);
     }
@@ -55,7 +55,7 @@ void report_reference(FILE *out)
                 "Each kernel's SM, L2, DRAM and GPU counters, summed over components, and these.");
     FOR_EACH_FIELD (field, &total_fields)
         if (!is_summed_counter(field))
-            write_row(out, &field->info, NULL);
+            write_row(out, &field->info, nullptr);
 
     const struct table_layout *tables[] = {&figure_table,    &kernel_table, &instruction_table,
                                            &request_table,   &rank_table,   &mapping_table,

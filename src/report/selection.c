@@ -52,7 +52,7 @@ static uint32_t *sorted(const struct results *results, struct kernel_set kernels
 static struct kernel_group *grouped(const struct results *results, struct kernel_set kernels,
                                     kernel_order *order, uint32_t *count)
 {
-    struct buffer groups = {0};
+    struct buffer groups = {};
     const uint32_t *indices = kernels.indices;
     for (uint32_t first = 0, end = 0; first < kernels.count; first = end) {
         while (end < kernels.count &&
@@ -79,7 +79,7 @@ static void label_kernels(struct owned_selection *owned, struct kernel_set all)
     const struct results *results = owned->selection.results;
     const char **labels = allocate(all.count, sizeof *labels);
     uint32_t *order = sorted(results, all, name_order);
-    char *label = NULL;
+    char *label = nullptr;
     for (uint32_t i = 0; i < all.count; i++) {
         const struct results_kernel *kernel = &results->kernels[order[i]];
         if (!i || name_order(&results->kernels[order[i - 1]], kernel) != 0)
@@ -141,7 +141,7 @@ struct selection *selection_new(const struct results *results, const char *kerne
                   "no kernel of %s matches '%s'; give ids such as 2-5,9 or a name such as '*gemm*'",
                   results->path, kernels);
         selection_free(selection);
-        return NULL;
+        return nullptr;
     }
     group_kernels(owned);
     return selection;

@@ -18,8 +18,8 @@ struct selection {
     const struct kernel_group *streams;   /* by rising stream id */
 };
 
-/* `kernels` is NULL for all, ids as in "3" or "2-5,9", or a shell pattern on either form of the
+/* `kernels` is nullptr for all, ids as in "3" or "2-5,9", or a shell pattern on either form of the
  * name. Matching nothing is an error. */
 struct selection *selection_new(const struct results *results, const char *kernels,
                                 struct error *error);
-void selection_free(struct selection *selection); /* takes NULL */
+void selection_free(struct selection *selection); /* takes nullptr */

@@ -22,7 +22,7 @@ struct words with_commas(uint64_t count)
 {
     char digits[24];
     int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    struct words words = {0};
+    struct words words = {};
     char *to = words.text;
     for (int i = 0; i < length; i++) {
         if (i && (length - i) % 3 == 0)
@@ -73,7 +73,7 @@ static bool is_control(ucs4_t character)
 
 char *printable(const char *text)
 {
-    struct buffer shown = {0};
+    struct buffer shown = {};
     const uint8_t *from = (const uint8_t *)text, *end = from + strlen(text);
     while (from < end) {
         ucs4_t character;
@@ -93,7 +93,7 @@ char *demangled(const char *name)
 {
     char *plain = strlen(name) <= LONGEST_DEMANGLED
                       ? cplus_demangle_v3(name, DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT)
-                      : NULL;
+                      : nullptr;
     char *shown = printable(plain ? plain : name);
     free(plain);
     return shown;

@@ -45,7 +45,7 @@ void config_to_rows(const struct config *config, struct buffer *rows)
 bool config_from_rows(struct config *config, const struct config_row *rows, size_t count)
 {
     for (const struct key *key = config_keys; key < config_keys + KEY_TOTAL; key++) {
-        struct size_list values = {0};
+        struct size_list values = {};
         for (size_t i = 0; i < count && values.count < MAX_SIZES; i++)
             if (strcmp(rows[i].key, key->name) == 0)
                 values.bytes[values.count++] = rows[i].value;
@@ -62,7 +62,7 @@ bool config_from_rows(struct config *config, const struct config_row *rows, size
 
 char *differing_keys(const struct config *a, const struct config *b)
 {
-    char *list = NULL;
+    char *list = nullptr;
     for (enum key_id id = 0; id < KEY_TOTAL; id++) {
         struct size_list left = values_of(a, id), right = values_of(b, id);
         if (memcmp(&left, &right, (1 + left.count) * sizeof(uint64_t)) == 0)

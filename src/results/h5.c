@@ -10,7 +10,7 @@ hid_t h5_file_access(void)
 {
     /* HDF5's exit handler crashes on a file whose close has failed, as on a full disk. */
     H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* The oldest format whose metadata has checksums. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110);
@@ -23,7 +23,7 @@ hid_t h5_transfer(size_t bytes)
 {
     /* By default HDF5 clears a whole MiB for each conversion, however small. */
     hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
-    H5Pset_buffer(transfer, min_of(bytes + (16 << 10), 1 << 20), NULL, NULL);
+    H5Pset_buffer(transfer, min_of(bytes + (16 << 10), 1 << 20), nullptr, nullptr);
     return transfer;
 }
 
@@ -90,7 +90,7 @@ int h5_shape(hid_t dataset, hsize_t shape[MAX_AXES])
 {
     SCOPED_ID space = H5Dget_space(dataset);
     int axes = H5Sget_simple_extent_ndims(space);
-    return axes > 0 && axes <= MAX_AXES ? H5Sget_simple_extent_dims(space, shape, NULL) : 0;
+    return axes > 0 && axes <= MAX_AXES ? H5Sget_simple_extent_dims(space, shape, nullptr) : 0;
 }
 
 bool h5_read_rows(hid_t dataset, hid_t type, uint64_t first, uint64_t count, void *rows)
@@ -101,8 +101,9 @@ bool h5_read_rows(hid_t dataset, hid_t type, uint64_t first, uint64_t count, voi
         return false;
     shape[0] = count;
     SCOPED_ID in_file = H5Dget_space(dataset);
-    SCOPED_ID in_memory = H5Screate_simple(axes, shape, NULL);
+    SCOPED_ID in_memory = H5Screate_simple(axes, shape, nullptr);
     SCOPED_ID transfer = h5_transfer(count * H5Tget_size(type));
-    return !count || (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, NULL, shape, NULL) >= 0 &&
-                      H5Dread(dataset, type, in_memory, in_file, transfer, rows) >= 0);
+    return !count ||
+           (H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, nullptr, shape, nullptr) >= 0 &&
+            H5Dread(dataset, type, in_memory, in_file, transfer, rows) >= 0);
 }

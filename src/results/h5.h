@@ -6,7 +6,7 @@
 #include <hdf5.h>
 
 /* An identifier that is released at the end of its scope. */
-#define SCOPED_ID __attribute__((cleanup(h5_release))) hid_t
+#define SCOPED_ID [[gnu::cleanup(h5_release)]] hid_t
 void h5_release(const hid_t *id);
 
 /* Starts the library, silenced, and gives the properties to open files with. */

@@ -51,7 +51,7 @@ struct h5_array *array_open(const struct h5_input *input, const struct array_lay
         match_columns(array, &layout->columns))
         return array;
     array_close(array);
-    return NULL;
+    return nullptr;
 }
 
 uint64_t array_length(const struct h5_array *array)

@@ -132,5 +132,5 @@ void *input_table(struct h5_input *input, const struct table_layout *layout, siz
     for (unsigned i = 0; ok && i < layout->fields->count; i++)
         for (size_t row = 0; row < *count; row++)
             own_text(input, &layout->fields->items[i], rows + row * layout->row_size);
-    return ok ? rows : NULL;
+    return ok ? rows : nullptr;
 }

@@ -19,7 +19,7 @@ bool input_is_damaged(const struct h5_input *input, const char *path, struct err
 /* Reads each field from the attribute of its name, or leaves it zero or empty. */
 void input_attributes(struct h5_input *input, const char *path, const struct field_list *fields,
                       void *row);
-/* A whole table, or NULL if it is missing or damaged. */
+/* A whole table, or nullptr if it is missing or damaged. */
 void *input_table(struct h5_input *input, const struct table_layout *layout, size_t *count,
                   struct error *error);
 /* The rows of a dataset; 0 if there is none. */
@@ -39,9 +39,9 @@ void h5_table_close(struct h5_table *table);
 /* An array that is read along its first axis, with its columns matched by name. */
 struct h5_array;
 
-/* NULL if it is missing or has another shape. */
+/* nullptr if it is missing or has another shape. */
 struct h5_array *array_open(const struct h5_input *input, const struct array_layout *layout);
 uint64_t array_length(const struct h5_array *array);
 /* Adds the entry at `index` to `sum`, which is [layout.rows][layout.columns]. */
 bool array_add(struct h5_array *array, uint64_t index, uint64_t *sum);
-void array_close(struct h5_array *array); /* takes NULL */
+void array_close(struct h5_array *array); /* takes nullptr */

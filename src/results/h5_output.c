@@ -72,7 +72,7 @@ static void write_attribute(struct h5_output *output, hid_t object, const char *
                             const struct field *field, const void *values, hsize_t count)
 {
     SCOPED_ID type = h5_field_type(field);
-    SCOPED_ID space = count ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR);
+    SCOPED_ID space = count ? H5Screate_simple(1, &count, nullptr) : H5Screate(H5S_SCALAR);
     SCOPED_ID attribute =
         output_check(output, H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
     output_check(output, H5Awrite(attribute, type, values));
@@ -135,7 +135,7 @@ void output_table(struct h5_output *output, const struct table_layout *layout, c
 {
     SCOPED_ID in_memory = h5_row_type(layout->fields, layout->row_size);
     SCOPED_ID in_file = h5_row_type(layout->fields, 0);
-    SCOPED_ID space = H5Screate_simple(1, &(hsize_t){count}, NULL);
+    SCOPED_ID space = H5Screate_simple(1, &(hsize_t){count}, nullptr);
     SCOPED_ID transfer = h5_transfer(count * layout->row_size);
     SCOPED_ID creation = H5Pcreate(H5P_DATASET_CREATE);
     if (count) {

@@ -20,12 +20,12 @@ static bool read_header(struct open_results *file, struct error *error)
                          "version %d",
                          results->path, header.format_version, header.version, FORMAT_VERSION);
     results->version = header.version;
-    results->digest = strtoull(header.digest, NULL, 16);
+    results->digest = strtoull(header.digest, nullptr, 16);
     results->run = (struct run_description){
         .config = &file->config,
         .gpu_name = header.gpu,
         .trace_name = header.trace,
-        .trace_identity = strtoull(header.trace_identity, NULL, 16),
+        .trace_identity = strtoull(header.trace_identity, nullptr, 16),
         .model_version = header.model_version,
     };
     results->outcome = (struct run_outcome){
@@ -48,7 +48,7 @@ static bool read_config(struct open_results *file, struct error *error)
     settings_free(defaults);
     size_t count;
     const struct config_row *rows =
-        ok ? input_table(&file->input, &config_table, &count, error) : NULL;
+        ok ? input_table(&file->input, &config_table, &count, error) : nullptr;
     if (!rows)
         return false;
     if (!config_from_rows(&file->config, rows, count))
@@ -67,9 +67,9 @@ static bool read_totals(struct open_results *file, struct results_kernel *kernel
     struct totals *totals = input_table(&file->input, &total_table, &count, error);
     if (!totals)
         return false;
-    struct array_layout layout = sheet_layout(&file->config, SHEET_CURVE, NULL);
+    struct array_layout layout = sheet_layout(&file->config, SHEET_CURVE, nullptr);
     struct h5_array *curves = array_open(&file->input, &layout);
-    bool ok = curves != NULL;
+    bool ok = curves != nullptr;
     for (struct results_kernel *kernel = kernels;
          ok && kernel < kernels + file->results.kernel_count; kernel++) {
         uint32_t row = kernel->facts.row;
@@ -163,7 +163,7 @@ struct results *results_open(const char *path, struct error *error)
         !read_kernels(file, error) || !read_timeline(file, error) || !read_host(file, error)) {
         input_close(&file->input);
         free(file);
-        return NULL;
+        return nullptr;
     }
     file->results.request_count = input_length(&file->input, request_table.path);
     file->instructions = h5_table_open(&file->input, &instruction_table);
@@ -182,7 +182,7 @@ void results_free(struct results *results)
 void results_sum_totals(const struct results *results, struct kernel_set kernels,
                         struct totals *totals)
 {
-    struct totals_sum sum = {0};
+    struct totals_sum sum = {};
     for (uint32_t i = 0; i < kernels.count; i++) {
         const struct results_kernel *kernel = &results->kernels[kernels.indices[i]];
         totals_add(&sum, &kernel->totals, kernel->facts.start);
@@ -198,7 +198,7 @@ static void *checked_rows(void *rows, bool were_read, const struct results *resu
         return rows;
     free(rows);
     input_is_damaged(&opened(results)->input, path, error);
-    return NULL;
+    return nullptr;
 }
 
 uint64_t *results_read_sheet(const struct results *results, enum sheet sheet,
@@ -208,7 +208,7 @@ uint64_t *results_read_sheet(const struct results *results, enum sheet sheet,
     struct array_layout layout = sheet_layout(results->run.config, sheet, &latency);
     struct h5_array *array = array_open(&opened(results)->input, &layout);
     uint64_t *sum = allocate(layout.rows, layout.columns.count * sizeof *sum);
-    bool ok = array != NULL;
+    bool ok = array != nullptr;
     for (uint32_t i = 0; ok && i < kernels.count; i++)
         ok = array_add(array, results->kernels[kernels.indices[i]].facts.row, sum);
     array_close(array);

@@ -7,20 +7,20 @@
 /* What is converted at once from a dataset that cannot be read directly. */
 enum { CONVERTED_BYTES = 256 << 10 };
 
-static const uint64_t NO_CHUNK = UINT64_MAX;
+constexpr uint64_t NO_CHUNK = UINT64_MAX;
 
 /* A tool such as h5repack may have chunked or compressed it in another way. */
 static void find_chunks(struct h5_rows *rows)
 {
     SCOPED_ID creation = H5Dget_create_plist(rows->dataset);
     SCOPED_ID stored = H5Dget_type(rows->dataset);
-    hsize_t chunk[MAX_AXES] = {0};
-    rows->is_direct =
-        H5Pget_chunk(creation, rows->axes, chunk) == rows->axes &&
-        memcmp(chunk + 1, rows->shape + 1, (rows->axes - 1) * sizeof *chunk) == 0 &&
-        H5Pget_nfilters(creation) == 1 &&
-        H5Pget_filter2(creation, 0, NULL, NULL, NULL, 0, NULL, NULL) == H5Z_FILTER_DEFLATE &&
-        H5Tequal(stored, rows->type) > 0;
+    hsize_t chunk[MAX_AXES] = {};
+    rows->is_direct = H5Pget_chunk(creation, rows->axes, chunk) == rows->axes &&
+                      memcmp(chunk + 1, rows->shape + 1, (rows->axes - 1) * sizeof *chunk) == 0 &&
+                      H5Pget_nfilters(creation) == 1 &&
+                      H5Pget_filter2(creation, 0, nullptr, nullptr, nullptr, 0, nullptr, nullptr) ==
+                          H5Z_FILTER_DEFLATE &&
+                      H5Tequal(stored, rows->type) > 0;
     rows->chunk_rows = rows->is_direct ? chunk[0] : CONVERTED_BYTES / (rows->row_bytes + 1) + 1;
 }
 
@@ -40,7 +40,7 @@ struct h5_rows rows_open(hid_t file, const char *path, hid_t type)
 
 static bool inflate_into(void *data, size_t size, uint8_t *packed, size_t packed_size)
 {
-    struct inflate_state *state = reallocate(NULL, 1, sizeof *state);
+    struct inflate_state *state = reallocate(nullptr, 1, sizeof *state);
     isal_inflate_init(state);
     state->crc_flag = ISAL_ZLIB;
     state->next_in = packed;
@@ -60,7 +60,7 @@ static bool read_directly(struct h5_rows *rows, uint64_t first)
     if (H5Dget_chunk_storage_size(rows->dataset, start, &packed_size) < 0 || !packed_size ||
         packed_size > 2 * size + 1024)
         return false;
-    uint8_t *packed = reallocate(NULL, packed_size, 1);
+    uint8_t *packed = reallocate(nullptr, packed_size, 1);
     uint32_t skipped_filters;
     bool ok = H5Dread_chunk(rows->dataset, H5P_DEFAULT, start, &skipped_filters, packed) >= 0 &&
               !skipped_filters && inflate_into(rows->chunk, size, packed, packed_size);
@@ -71,7 +71,7 @@ static bool read_directly(struct h5_rows *rows, uint64_t first)
 static bool load_chunk(struct h5_rows *rows, uint64_t first)
 {
     if (!rows->chunk)
-        rows->chunk = reallocate(NULL, rows->chunk_rows, rows->row_bytes);
+        rows->chunk = reallocate(nullptr, rows->chunk_rows, rows->row_bytes);
     if (rows->is_direct && read_directly(rows, first))
         return true;
     /* Conversion leaves columns that the file lacks as they are. */
@@ -83,11 +83,11 @@ static bool load_chunk(struct h5_rows *rows, uint64_t first)
 const void *rows_at(struct h5_rows *rows, uint64_t index)
 {
     if (index >= rows->shape[0])
-        return NULL;
+        return nullptr;
     uint64_t place = index % rows->chunk_rows, first = index - place;
     if (first != rows->first)
         rows->first = load_chunk(rows, first) ? first : NO_CHUNK;
-    return first == rows->first ? rows->chunk + place * rows->row_bytes : NULL;
+    return first == rows->first ? rows->chunk + place * rows->row_bytes : nullptr;
 }
 
 void rows_close(struct h5_rows *rows)

@@ -15,6 +15,6 @@ struct h5_rows {
 
 /* Takes over `type`, which is that of an element in memory. */
 struct h5_rows rows_open(hid_t file, const char *path, hid_t type);
-/* Valid until the next call. NULL if there is no such row, or it is damaged. */
+/* Valid until the next call. nullptr if there is no such row, or it is damaged. */
 const void *rows_at(struct h5_rows *rows, uint64_t index);
 void rows_close(struct h5_rows *rows);

@@ -20,7 +20,7 @@ struct chunk {
 
 struct h5_stream {
     struct h5_output *output;
-    const struct table_layout *table; /* NULL for an array */
+    const struct table_layout *table; /* nullptr for an array */
     struct array_layout array;
     hid_t dataset;
     size_t row_bytes; /* in the file */
@@ -117,7 +117,7 @@ static size_t deflate_chunk(uint8_t *data, size_t size, uint8_t *packed, size_t 
     struct compressor {
         struct isal_zstream stream;
         uint8_t tables[ISAL_DEF_LVL1_SMALL];
-    } *compressor = reallocate(NULL, 1, sizeof *compressor);
+    } *compressor = reallocate(nullptr, 1, sizeof *compressor);
     struct isal_zstream *stream = &compressor->stream;
     isal_deflate_stateless_init(stream);
     stream->level = 1;
@@ -148,7 +148,7 @@ static void write_chunk(struct h5_stream *stream, struct chunk *chunk)
     clear_up_to(stream, chunk, stream->chunk_rows);
     extend_dataset(stream);
     size_t size = stream->chunk_rows * stream->row_bytes, room = size + size / 1024 + 1024;
-    uint8_t *packed = reallocate(NULL, room, 1);
+    uint8_t *packed = reallocate(nullptr, room, 1);
     hsize_t start[MAX_AXES] = {chunk->first};
     output_check(stream->output,
                  H5Dwrite_chunk(stream->dataset, H5P_DEFAULT, 0, start,
@@ -162,7 +162,7 @@ static void open_chunk(struct h5_stream *stream, struct chunk *chunk, uint64_t f
     if (chunk->rows_put)
         write_chunk(stream, chunk);
     if (!chunk->rows)
-        chunk->rows = reallocate(NULL, stream->chunk_rows, stream->row_bytes);
+        chunk->rows = reallocate(nullptr, stream->chunk_rows, stream->row_bytes);
     chunk->first = first;
     chunk->rows_set = 0;
     if (first >= stream->length_in_file)

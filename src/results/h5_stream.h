@@ -8,7 +8,7 @@ struct h5_stream;
 /* The dataset is created when its first chunk is written. A table may hold no FIELD_TEXT. */
 struct h5_stream *stream_of_table(struct h5_output *output, const struct table_layout *layout);
 struct h5_stream *stream_of_array(struct h5_output *output, struct array_layout layout);
-void stream_free(struct h5_stream *stream); /* takes NULL */
+void stream_free(struct h5_stream *stream); /* takes nullptr */
 
 /* Rows may come in any order, each once; one that never comes is zeros. */
 void stream_put(struct h5_stream *stream, uint64_t first, const void *rows, size_t count);

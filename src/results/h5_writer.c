@@ -8,13 +8,13 @@
 #include <string.h>
 
 /* A run longer than this is worth the wait for the disk. */
-static const double DURABLE_SECONDS = 2;
+constexpr double DURABLE_SECONDS = 2;
 
 void writer_begin_file(const struct results_writer *writer, struct h5_output *output)
 {
     output_group(output, "counters");
     output_group(output, "host");
-    struct buffer rows = {0};
+    struct buffer rows = {};
     config_to_rows(&writer->config, &rows);
     output_table(output, &config_table, rows.data, BUFFER_COUNT(&rows, struct config_row));
     buffer_free(&rows);
@@ -60,7 +60,7 @@ struct results_writer *results_create(const char *path, const struct run_descrip
     if (!start_file(writer, path, error)) {
         error->status = STATUS_BAD_INPUT;
         results_close(writer);
-        return NULL;
+        return nullptr;
     }
     open_streams(writer);
     return writer;

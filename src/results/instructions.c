@@ -31,7 +31,7 @@ size_t merge_instructions(struct results_instruction *rows, size_t count)
 struct results_instruction *instructions_of_record(const struct kernel_record *record,
                                                    size_t *count)
 {
-    struct results_instruction *rows = reallocate(NULL, record->program.count, sizeof *rows);
+    struct results_instruction *rows = reallocate(nullptr, record->program.count, sizeof *rows);
     struct results_instruction *row = rows;
     const uint64_t *counters = record->sheets[SHEET_INSTRUCTION];
     for (uint32_t i = 0; i < record->program.count; i++, counters += INSTRUCTION_COLUMNS) {

@@ -91,5 +91,5 @@ void config_to_rows(const struct config *config, struct buffer *rows);
 /* Leaves keys that have no row as they were, and skips rows that are no key. False if a count is 0
  * that must be more, which figures would divide by. */
 bool config_from_rows(struct config *config, const struct config_row *rows, size_t count);
-/* The keys whose values differ, separated by commas, or NULL. The caller frees it. */
+/* The keys whose values differ, separated by commas, or nullptr. The caller frees it. */
 char *differing_keys(const struct config *a, const struct config *b);

@@ -40,12 +40,13 @@ struct kernel_set {
 };
 
 struct results *results_open(const char *path, struct error *error);
-void results_free(struct results *results); /* takes NULL */
+void results_free(struct results *results); /* takes nullptr */
 
 void results_sum_totals(const struct results *results, struct kernel_set kernels,
                         struct totals *totals);
 
-/* The rest is read when asked for, and the caller frees it. NULL means that the file is damaged. */
+/* The rest is read when asked for, and the caller frees it. nullptr means that the file is damaged.
+ */
 
 /* Any sheet but the instructions, summed over kernels: [sheet_rows()][sheet_columns()]. It takes
  * time in proportion to the kernels and components. */

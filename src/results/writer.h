@@ -60,5 +60,5 @@ bool results_resume(struct results_writer *writer, const char *checkpoint_path,
 /* Renames the finished file into place. */
 bool results_publish(struct results_writer *writer, const struct run_outcome *outcome,
                      struct error *error);
-/* Removes the temporary file, if it was not published. Takes NULL. */
+/* Removes the temporary file, if it was not published. Takes nullptr. */
 void results_close(struct results_writer *writer);

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define COMMON_SECTION UINT64_MAX
-#define COUNTS_SECTION (UINT64_MAX - 1)
+constexpr uint64_t COMMON_SECTION = UINT64_MAX;
+constexpr uint64_t COUNTS_SECTION = UINT64_MAX - 1;
 
 struct section_head {
     uint64_t subject; /* a unit, or one of the above */
@@ -36,7 +36,7 @@ static void archive_common(struct simulation *simulation, struct archive *archiv
     struct buffer slots = gpu_open_launches(gpu);
     for (size_t i = 0; i < BUFFER_COUNT(&slots, uint16_t); i++) {
         uint16_t slot = BUFFER_ITEMS(&slots, uint16_t)[i];
-        struct kernel_facts facts = {0};
+        struct kernel_facts facts = {};
         if (!archive_is_restoring(archive))
             facts = gpu->tally.records[slot]->facts;
         ARCHIVE(archive, facts);
@@ -53,7 +53,7 @@ static void archive_counts(struct simulation *simulation, struct archive *archiv
     bool is_restoring = archive_is_restoring(archive);
     uint64_t thread_instructions = simulation->thread_instructions;
     struct timeline *timeline = is_restoring ? allocate(1, sizeof *timeline) : &tally->timeline;
-    struct buffer restored = {0}, slots = gpu_open_launches(simulation->gpu);
+    struct buffer restored = {}, slots = gpu_open_launches(simulation->gpu);
     ARCHIVE(archive, thread_instructions);
     archive_table(archive, timeline, sizeof *timeline);
     archive_buffer(archive, is_restoring ? &restored : &tally->requests);
@@ -65,7 +65,7 @@ static void archive_counts(struct simulation *simulation, struct archive *archiv
     }
     for (size_t i = 0; i < BUFFER_COUNT(&slots, uint16_t); i++) {
         struct kernel_record *record = tally->records[BUFFER_ITEMS(&slots, uint16_t)[i]];
-        struct buffer packed = {0};
+        struct buffer packed = {};
         if (!is_restoring)
             record_pack(record, &packed);
         archive_buffer(archive, &packed);
@@ -103,13 +103,13 @@ static void save_section(struct simulation *simulation, uint64_t subject, struct
 bool save_checkpoint(struct simulation *simulation, struct error *error)
 {
     const struct buffer *units = &simulation->gpu->own_units;
-    struct buffer own = {0}, state = {0};
+    struct buffer own = {}, state = {};
     if (is_first_rank(simulation))
         save_section(simulation, COMMON_SECTION, &own);
     save_section(simulation, COUNTS_SECTION, &own);
     for (size_t i = 0; i < BUFFER_COUNT(units, uint32_t); i++)
         save_section(simulation, BUFFER_ITEMS(units, uint32_t)[i], &own);
-    comm_gather(simulation->comm, &own, &state, NULL);
+    comm_gather(simulation->comm, &own, &state, nullptr);
     buffer_free(&own);
     bool ok = write_outcome(simulation, &state, error);
     buffer_free(&state);
@@ -138,7 +138,7 @@ static bool restore_sections(struct simulation *simulation, const struct buffer 
 
 bool resume_from_checkpoint(struct simulation *simulation, struct error *error)
 {
-    struct buffer state = {0};
+    struct buffer state = {};
     bool ok = !is_first_rank(simulation) || access(simulation->checkpoint_path, F_OK) != 0 ||
               results_resume(simulation->writer, simulation->checkpoint_path, &state, error);
     ok = comm_agree(simulation->comm, ok, 0, error);

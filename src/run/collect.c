@@ -13,10 +13,10 @@ uint64_t thread_instructions_of(const struct kernel_record *record)
 
 static void add_other_ranks(struct simulation *simulation, struct kernel_record *record)
 {
-    struct buffer own = {0}, others = {0};
+    struct buffer own = {}, others = {};
     if (!is_first_rank(simulation))
         record_pack(record, &own);
-    comm_gather(simulation->comm, &own, &others, NULL);
+    comm_gather(simulation->comm, &own, &others, nullptr);
     for (const uint8_t *next = others.data; next && next < others.data + others.size;)
         next = record_add_packed(record, next);
     buffer_free(&own);
@@ -70,8 +70,8 @@ bool collect_requests(struct simulation *simulation, struct error *error)
 {
     if (!simulation->config.stats_request_sampling)
         return true;
-    struct buffer all = {0};
-    comm_gather(simulation->comm, &simulation->gpu->tally.requests, &all, NULL);
+    struct buffer all = {};
+    comm_gather(simulation->comm, &simulation->gpu->tally.requests, &all, nullptr);
     simulation->gpu->tally.requests.size = 0;
     size_t count = BUFFER_COUNT(&all, struct logged_request);
     bool ok = true;

@@ -8,8 +8,8 @@
 
 static struct buffer gather(struct comm *comm, void *data, size_t size)
 {
-    struct buffer all = {0};
-    comm_gather(comm, &(struct buffer){data, size, 0}, &all, NULL);
+    struct buffer all = {};
+    comm_gather(comm, &(struct buffer){data, size, 0}, &all, nullptr);
     return all;
 }
 

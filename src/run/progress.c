@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const double UPDATE_SECONDS = 0.25;
+constexpr double UPDATE_SECONDS = 0.25;
 
 struct standing {
     uint32_t kernels, kernels_left;
@@ -13,7 +13,7 @@ struct standing {
 static struct standing standing_of(const struct dispatcher *dispatcher)
 {
     const struct trace *trace = dispatcher->trace;
-    struct standing standing = {0};
+    struct standing standing = {};
     double all = 0, left = 0;
     for (uint32_t i = 0; i < trace_command_count(trace); i++) {
         const struct trace_command *command = trace_command(trace, i);

@@ -71,8 +71,8 @@ static bool read_costs(const char *path, struct units units, struct buffer *cost
 static bool map_units(struct simulation *simulation, struct error *error)
 {
     struct units units = {gpu_cluster_count(&simulation->config),
-                          (unsigned)simulation->config.dram_channels, NULL};
-    struct buffer costs = {0};
+                          (unsigned)simulation->config.dram_channels, nullptr};
+    struct buffer costs = {};
     const char *path = simulation->request->costs_from;
     bool ok =
         !path || agree(simulation,
@@ -140,7 +140,7 @@ static bool simulate(struct simulation *simulation, struct error *error)
         agree(simulation, build_gpu(simulation, error) && create_results(simulation, error),
               error) &&
         (!simulation->request->checkpoint.resumes || resume_from_checkpoint(simulation, error)) &&
-        run_windows(simulation, error) && write_outcome(simulation, NULL, error);
+        run_windows(simulation, error) && write_outcome(simulation, nullptr, error);
     results_close(simulation->writer);
     signals_release_stop();
     if (ok && simulation->owns_checkpoint && is_first_rank(simulation))
@@ -190,7 +190,7 @@ bool run_simulation(const struct run_request *request, struct comm *comm, struct
         map_units(&simulation, error) && check_outputs(&simulation, error) &&
         open_trace(&simulation, error) && simulate(&simulation, error);
     *result = (struct run_result){
-        .warning = ok ? warning_of(&simulation) : NULL,
+        .warning = ok ? warning_of(&simulation) : nullptr,
         .limit = simulation.limit,
     };
     release(&simulation);

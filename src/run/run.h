@@ -25,11 +25,11 @@ struct run_request {
     const char *gpu_name;
     const char *output;
     struct mapping mapping;
-    const char *costs_from; /* an earlier results file whose costs guide the mapping, or NULL */
+    const char *costs_from; /* an earlier results file whose costs guide the mapping, or nullptr */
     uint64_t window;        /* core cycles; 0 for the longest */
     struct checkpoint_options checkpoint;
     bool shows_progress;
-    FILE *summary; /* where rank 0 prints it, or NULL */
+    FILE *summary; /* where rank 0 prints it, or nullptr */
     /* If set, rank 0 calls it with each kernel's complete record, as kernels end. */
     void (*on_kernel)(void *context, const struct kernel_record *record);
     void *context;
@@ -37,8 +37,8 @@ struct run_request {
 
 /* Only rank 0's is filled in. */
 struct run_result {
-    char *warning;     /* about what was not timed truly, or NULL. The caller frees it */
-    const char *limit; /* the key of the limit that ended the run, or NULL */
+    char *warning;     /* about what was not timed truly, or nullptr. The caller frees it */
+    const char *limit; /* the key of the limit that ended the run, or nullptr */
 };
 
 /* All ranks get the same verdict. */

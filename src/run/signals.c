@@ -18,7 +18,7 @@ static void note(int signal)
 
 static void handle(int signal, void (*handler)(int))
 {
-    sigaction(signal, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+    sigaction(signal, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, nullptr);
 }
 
 void signals_catch_checkpoint(void)

@@ -40,7 +40,7 @@ void unknown_opcodes_add(struct unknown_opcodes *unknown, const struct kernel_re
 
 char *unknown_opcodes_warning(const struct unknown_opcodes *unknown)
 {
-    char *warning = NULL;
+    char *warning = nullptr;
     for (size_t i = 0; i < BUFFER_COUNT(&unknown->counts, struct opcode_count); i++) {
         const struct opcode_count *opcode = &BUFFER_ITEMS(&unknown->counts, struct opcode_count)[i];
         char *longer = format_text("%s%s %s (%" PRIu64 " issued)",

@@ -10,5 +10,5 @@ struct unknown_opcodes {
 };
 
 void unknown_opcodes_add(struct unknown_opcodes *unknown, const struct kernel_record *record);
-/* NULL if there were none. The caller frees it. */
+/* nullptr if there were none. The caller frees it. */
 char *unknown_opcodes_warning(const struct unknown_opcodes *unknown);

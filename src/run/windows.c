@@ -79,7 +79,8 @@ static uint64_t run_window(struct simulation *simulation)
     double lap = seconds_now();
     uint64_t end = gpu_begin_window(gpu, simulation->now, window_end(simulation));
     double dispatch_seconds = sample ? take_lap(&lap) : 0;
-    exchange->minima[NEXT_EVENT] = gpu_run_window(gpu, end, sample ? sample->unit_seconds : NULL);
+    exchange->minima[NEXT_EVENT] =
+        gpu_run_window(gpu, end, sample ? sample->unit_seconds : nullptr);
     simulation->report.compute_seconds += dispatch_seconds + take_lap(&lap);
     if (sample) {
         sample->serial_seconds = dispatch_seconds;
@@ -103,11 +104,12 @@ static uint64_t run_window(struct simulation *simulation)
 static bool has_issued_limit(const struct simulation *simulation)
 {
     uint64_t own = simulation->thread_instructions, total = 0;
-    struct buffer slots = gpu_open_launches(simulation->gpu), all = {0};
+    struct buffer slots = gpu_open_launches(simulation->gpu), all = {};
     for (size_t i = 0; i < BUFFER_COUNT(&slots, uint16_t); i++)
         own += thread_instructions_of(
             simulation->gpu->tally.records[BUFFER_ITEMS(&slots, uint16_t)[i]]);
-    comm_gather_all(simulation->comm, &(struct buffer){(uint8_t *)&own, sizeof own, 0}, &all, NULL);
+    comm_gather_all(simulation->comm, &(struct buffer){(uint8_t *)&own, sizeof own, 0}, &all,
+                    nullptr);
     for (size_t rank = 0; rank < BUFFER_COUNT(&all, uint64_t); rank++)
         total += BUFFER_ITEMS(&all, uint64_t)[rank];
     buffer_free(&slots);

@@ -1,12 +1,13 @@
 #include "sm/coalescer.h"
 
 /* Each generic window spans 16 MiB. */
-#define WINDOW_BYTES (UINT64_C(1) << 24)
+constexpr uint64_t WINDOW_BYTES = UINT64_C(1) << 24;
 
 /* Local memory lies above all traced addresses. Each warp has a window for each lane, and an odd
  * number of lines more, so that warps do not meet in the same sets. */
-#define LOCAL_MEMORY (UINT64_C(1) << 60)
-#define LOCAL_BYTES_PER_WARP (WARP_LANES * WINDOW_BYTES + UINT64_C(37) * WARP_LANES * WORD_BYTES)
+constexpr uint64_t LOCAL_MEMORY = UINT64_C(1) << 60;
+constexpr uint64_t LOCAL_BYTES_PER_WARP =
+    WARP_LANES * WINDOW_BYTES + UINT64_C(37) * WARP_LANES * WORD_BYTES;
 
 uint32_t granule_bytes_of(const struct config *config)
 {

@@ -49,10 +49,10 @@ void hopper_admit_block(struct sm *sm, uint64_t warps, const struct block_cluste
 {
     unsigned slot = lowest_bit(warps);
     *hopper_block(sm, slot) =
-        (struct hopper_block){.cluster = cluster ? *cluster : (struct block_cluster){0}};
+        (struct hopper_block){.cluster = cluster ? *cluster : (struct block_cluster){}};
     sm->hopper->mbarriers[slot].size = 0;
     FOR_EACH_BIT (warp, warps)
-        sm->hopper->state.warps[warp] = (struct hopper_warp){0};
+        sm->hopper->state.warps[warp] = (struct hopper_warp){};
 }
 
 void hopper_excuse_warp(struct sm *sm, unsigned warp)

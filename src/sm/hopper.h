@@ -57,7 +57,7 @@ struct hopper *hopper_of(struct sm *sm);
 void hopper_free(struct hopper *hopper);
 void hopper_archive(struct sm *sm, struct archive *archive);
 
-/* Readies the slots of a block that is yet to start. `cluster` is NULL for one on its own. */
+/* Readies the slots of a block that is yet to start. `cluster` is nullptr for one on its own. */
 void hopper_admit_block(struct sm *sm, uint64_t warps, const struct block_cluster *cluster);
 /* A warp has issued its last instruction. */
 void hopper_excuse_warp(struct sm *sm, unsigned warp);

@@ -165,7 +165,7 @@ static void finish_in_l1(struct sm *sm, uint32_t index, uint64_t done)
 {
     const struct access *access = access_at(sm, index);
     if (tally_logs(sm->commons->tally, access->id) && !access->sent)
-        log_access(sm, access, instruction_of(sm, access), NULL, done);
+        log_access(sm, access, instruction_of(sm, access), nullptr, done);
     finish(sm, index, done);
 }
 
@@ -174,13 +174,13 @@ static bool read_through_l1(struct sm *sm, uint32_t index)
     struct access *access = access_at(sm, index);
     struct memory_instruction *instruction = instruction_of(sm, access);
     struct cache_access request = cache_access_of(sm, access);
-    struct cache_outcome outcome = {0};
+    struct cache_outcome outcome = {};
     enum cache_verdict verdict =
         instruction->skips_l1 ? CACHE_BYPASSED : cache_read(&sm->l1, &request, &outcome);
     if (verdict == CACHE_STALLED)
         return false;
     if (verdict == CACHE_BYPASSED)
-        outcome = (struct cache_outcome){0};
+        outcome = (struct cache_outcome){};
     count_lookup(sm, access, verdict, &outcome);
 
     uint64_t done = sm->state.now + sm->commons->spec.config->l1_latency;

@@ -28,7 +28,7 @@ struct mbarrier *mbarrier_find(const struct sm *sm, unsigned slot, uint32_t offs
     size_t place = place_of(table, offset);
     return place < BUFFER_COUNT(table, struct mbarrier) && items[place].offset == offset
                ? &items[place]
-               : NULL;
+               : nullptr;
 }
 
 struct shared_address mbarrier_place(struct sm *sm, unsigned slot, uint64_t address)

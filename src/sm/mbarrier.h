@@ -28,7 +28,7 @@ struct copy_signal {
     uint32_t warp, unfinished;
 };
 
-/* NULL if the trace has not shown its initialisation. */
+/* nullptr if the trace has not shown its initialisation. */
 struct mbarrier *mbarrier_find(const struct sm *sm, unsigned slot, uint32_t offset);
 
 /* The block and offset of an mbarrier that the block in `slot` names. */

@@ -16,7 +16,7 @@ enum { MATRIX_ROWS = 8, MATRIX_ROW_BYTES = 16 };
 static inline struct operands operands_take(struct warp_cursor *cursor,
                                             const struct trace_instruction *instruction)
 {
-    struct operands operands = {0};
+    struct operands operands = {};
     uint32_t mask = cursor->step++->mask;
     if (!mask)
         return operands;

@@ -7,8 +7,8 @@
 /* A count of operands for each of up to eight banks, a byte each, all worked on at once. */
 typedef uint64_t bank_loads;
 
-#define EVERY_BANK UINT64_C(0x0101010101010101)
-#define BANK_HIGH_BITS (EVERY_BANK << 7)
+constexpr uint64_t EVERY_BANK = 0x0101010101010101;
+constexpr uint64_t BANK_HIGH_BITS = EVERY_BANK << 7;
 
 enum { COLLECTOR_CYCLES = 3 };
 

@@ -7,7 +7,7 @@
 void count_reply(struct sm *sm, const struct access *access,
                  const struct memory_instruction *instruction, const struct packet *reply,
                  uint64_t done);
-/* `reply` is NULL for an access that never left the SM. */
+/* `reply` is nullptr for an access that never left the SM. */
 void log_access(struct sm *sm, const struct access *access,
                 const struct memory_instruction *instruction, const struct packet *reply,
                 uint64_t done);

@@ -3,7 +3,7 @@
 enum { MAX_BANKS = 64, MAX_WORDS = WARP_LANES * (MAX_ACCESS_WIDTH / WORD_BYTES + 1) };
 
 /* The stride of a memo entry whose addresses are a list. */
-#define LISTED INT64_MIN
+constexpr int64_t LISTED = INT64_MIN;
 
 static bool lanes_pair_up(const uint64_t *addresses, uint32_t mask, unsigned distance)
 {
@@ -19,7 +19,7 @@ static void add_part(const uint64_t *addresses, uint32_t lanes, uint32_t width, 
 {
     /* Each bank's words form a chain, numbered from 1. */
     uint64_t words[MAX_WORDS + 1];
-    uint16_t earlier[MAX_WORDS + 1], latest[MAX_BANKS] = {0}, depth[MAX_BANKS] = {0};
+    uint16_t earlier[MAX_WORDS + 1], latest[MAX_BANKS] = {}, depth[MAX_BANKS] = {};
     uint16_t count = 0, passes = 0;
     FOR_EACH_BIT (lane, lanes) {
         uint64_t first = addresses[lane] / WORD_BYTES;
@@ -47,7 +47,7 @@ struct bank_cost shared_bank_cost(const struct warp_access *access, bool is_atom
     /* Only the alignment of the base matters. This one keeps negative offsets from wrapping. */
     struct lane_addresses moved = access->addresses;
     moved.base = (UINT64_C(1) << 48) + moved.base % WORD_BYTES;
-    uint64_t addresses[WARP_LANES] = {0};
+    uint64_t addresses[WARP_LANES] = {};
     unsigned active_lane = 0;
     FOR_EACH_BIT (lane, access->mask)
         addresses[lane] = lane_address(&moved, active_lane++);
@@ -56,7 +56,7 @@ struct bank_cost shared_bank_cost(const struct warp_access *access, bool is_atom
     if (part_lanes < WARP_LANES && !is_atomic &&
         (lanes_pair_up(addresses, access->mask, 1) || lanes_pair_up(addresses, access->mask, 2)))
         part_lanes *= 2;
-    struct bank_cost cost = {0};
+    struct bank_cost cost = {};
     for (unsigned first = 0; first < WARP_LANES; first += part_lanes)
         add_part(addresses, access->mask & (uint32_t)(low_bits(part_lanes) << first), access->width,
                  is_atomic, banks, &cost);

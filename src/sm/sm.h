@@ -153,7 +153,7 @@ struct sm {
     struct warp *warps;
     struct block *blocks;
     struct copy_groups *copies;
-    struct hopper *hopper; /* NULL until it is needed */
+    struct hopper *hopper; /* nullptr until it is needed */
     struct ring starts;    /* struct block_start */
     struct ring replies;   /* packets, with times in core cycles */
     struct ring l1_queue;
@@ -184,7 +184,8 @@ void sm_free(struct sm *sm);
 /* Restoring needs the launches, and fails if the trace cannot be read. */
 bool sm_archive(struct sm *sm, struct archive *archive, struct error *error);
 
-/* Both come in order of time, none before the SM's last cycle. `peers` is NULL outside a cluster.
+/* Both come in order of time, none before the SM's last cycle. `peers` is nullptr outside a
+ * cluster.
  */
 void sm_start_block(struct sm *sm, const struct block_start *start,
                     const struct block_cluster *peers);

@@ -5,10 +5,10 @@
 #include "stats/counters.h"
 
 enum { STAMP_SHIFT = 4 };
-_Static_assert(STALL_COUNT <= 1 << STAMP_SHIFT, "a stamp has room for every reason");
+static_assert(STALL_COUNT <= 1 << STAMP_SHIFT, "a stamp has room for every reason");
 
 /* At or above this, the cycle is not yet known. */
-#define STAMP_UNKNOWN (UINT64_C(1) << 63)
+constexpr uint64_t STAMP_UNKNOWN = UINT64_C(1) << 63;
 
 static inline uint64_t stamp(uint64_t cycle, enum stall reason)
 {

@@ -83,7 +83,7 @@ static uint32_t queue_lines(struct sm *sm, uint32_t transfer, const struct bulk_
 {
     struct ring *lines = &sm->hopper->tma.lines;
     uint32_t line_bytes = sm->commons->spec.granule_bytes, before = ring_count(lines);
-    struct tma_line *line = NULL;
+    struct tma_line *line = nullptr;
     for (size_t run = 0; run < run_count; run++) {
         uint64_t address = traced->base + (uint64_t)traced->runs[2 * run];
         for (uint64_t left = (uint64_t)traced->runs[2 * run + 1]; left;) {
@@ -182,7 +182,7 @@ static void forward(struct sm *sm, const struct transfer *transfer, uint64_t byt
     unsigned slot = sm->warps[transfer->instruction.warp].state.block;
     uint64_t others = transfer->targets & ~bit_at(hopper_block(sm, slot)->cluster.rank);
     for (uint64_t sent = 0; others && sent < bytes; sent += PEER_PACKET_BYTES)
-        mbarrier_send(sm, slot, others, (struct mbarrier_signal){0},
+        mbarrier_send(sm, slot, others, (struct mbarrier_signal){},
                       (uint16_t)min_of(bytes - sent, PEER_PACKET_BYTES));
 }
 

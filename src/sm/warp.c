@@ -84,7 +84,7 @@ static const struct block *resident_block_of(const struct sm *sm, unsigned launc
     FOR_EACH_BIT (slot, sm->state.blocks)
         if (sm->blocks[slot].launch == launch)
             return &sm->blocks[slot];
-    return NULL;
+    return nullptr;
 }
 
 static void count_warp_end(struct sm *sm, unsigned index, uint64_t end)
@@ -131,7 +131,7 @@ static void settle_stalls(struct sm *sm, struct sub_core *sub_core)
 {
     uint64_t waiting = sm->state.issuing & sub_core->warps;
     if (waiting) {
-        const struct warp *warp = &sm->warps[schedule_oldest(waiting, &sm->state.view, NULL)];
+        const struct warp *warp = &sm->warps[schedule_oldest(waiting, &sm->state.view, nullptr)];
         uint64_t since = max_of(sub_core->next_slot, sm->blocks[warp->state.block].start);
         charge_stall(warp, warp_stall_reason(sm, warp), sm->state.now - since);
     }

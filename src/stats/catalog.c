@@ -51,7 +51,7 @@ const struct sheet_info sheet_infos[SHEET_COUNT] = {
     [SHEET_DRAM] = {"dram", "[kernel, channel, counter]", LIST_OF(dram)},
     [SHEET_BANK] = {"bank", "[kernel, bank, counter], channel by channel", LIST_OF(bank)},
     [SHEET_GPU] = {"gpu", "[kernel, 1, counter]", LIST_OF(gpu)},
-    [SHEET_LATENCY] = {"latency", "[kernel, stage, sum and histogram]", {0}},
+    [SHEET_LATENCY] = {"latency", "[kernel, stage, sum and histogram]", {}},
     [SHEET_CURVE] = {"curve", "[kernel, L2 capacity from 1/8 to 16 times, counter]",
                      LIST_OF(curve)},
     [SHEET_INSTRUCTION] = {"instructions", "[instruction, counter]", LIST_OF(instruction)},

@@ -5,10 +5,7 @@
 #include "stats/record.h"
 
 /* Initialises a list from an array. */
-#define LIST_OF(array)                                                                             \
-    {                                                                                              \
-        array, COUNT_OF(array)                                                                     \
-    }
+#define LIST_OF(array) {array, COUNT_OF(array)}
 
 struct counter_info {
     const char *key, *unit, *nsight, *meaning;

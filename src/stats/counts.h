@@ -1,7 +1,6 @@
 /* Arithmetic on rows of counts. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -37,7 +37,7 @@ const char *field_text(const struct field *field, const void *row)
     case FIELD_TEXT:
         return *(const char *const *)place(field, row);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 

@@ -32,24 +32,26 @@ struct field_list {
 
 #define MEMBER_OF(row, member) (((row *)0)->member)
 #define FIELD_TYPE_OF(value)                                                                       \
-    _Generic(value, double: FIELD_DOUBLE, bool: FIELD_FLAG, char *: FIELD_CHARS,                   \
-             const char *: FIELD_TEXT, default: FIELD_UNSIGNED)
+    _Generic(value,                                                                                \
+        double: FIELD_DOUBLE,                                                                      \
+        bool: FIELD_FLAG,                                                                          \
+        char *: FIELD_CHARS,                                                                       \
+        const char *: FIELD_TEXT,                                                                  \
+        default: FIELD_UNSIGNED)
 #define FIELD_PLACE(row, member) offsetof(row, member), sizeof(MEMBER_OF(row, member))
 
 #define NSIGHT_FIELD(row, member, key, unit, nsight, meaning)                                      \
-    {                                                                                              \
-        {key, unit, nsight, meaning}, FIELD_TYPE_OF(MEMBER_OF(row, member)),                       \
-            FIELD_PLACE(row, member), NULL                                                         \
-    }
+    {{key, unit, nsight, meaning},                                                                 \
+     FIELD_TYPE_OF(MEMBER_OF(row, member)),                                                        \
+     FIELD_PLACE(row, member),                                                                     \
+     nullptr}
 #define FIELD(row, member, key, unit, meaning) NSIGHT_FIELD(row, member, key, unit, "", meaning)
 #define ENUM_FIELD(row, member, key, names, meaning)                                               \
-    {                                                                                              \
-        {key, "", "", meaning}, FIELD_ENUM, FIELD_PLACE(row, member), &(names)                     \
-    }
+    {{key, "", "", meaning}, FIELD_ENUM, FIELD_PLACE(row, member), &(names)}
 
 uint64_t field_unsigned(const struct field *field, const void *row); /* flags and enums too */
 double field_number(const struct field *field, const void *row);
-/* NULL for a number or a flag. */
+/* nullptr for a number or a flag. */
 const char *field_text(const struct field *field, const void *row);
 /* The fields' bytes, without gaps. */
 size_t fields_size(const struct field_list *fields);

@@ -65,6 +65,6 @@ static const struct field fields[] = {
 };
 /* clang-format on */
 
-_Static_assert(CURVE_ROWS == 8 && CURVE_ACTUAL_ROW == 3, "the miss ratios' keys name their rows");
+static_assert(CURVE_ROWS == 8 && CURVE_ACTUAL_ROW == 3, "the miss ratios' keys name their rows");
 
 const struct field_list figure_fields = LIST_OF(fields);

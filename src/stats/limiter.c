@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 /* Above this, queues form and a resource sets the pace. Nsight Compute draws the same line. */
-static const double SATURATED = 0.6;
+constexpr double SATURATED = 0.6;
 
 enum resource busiest_resource(const double *use, enum resource first)
 {
@@ -14,7 +14,8 @@ enum resource busiest_resource(const double *use, enum resource first)
     return most;
 }
 
-/* `otherwise` is for any resource but conflicted shared memory, or NULL for the resource's own. */
+/* `otherwise` is for any resource but conflicted shared memory, or nullptr for the resource's own.
+ */
 static struct label name_resource(enum resource resource, const struct totals *totals,
                                   const double *use, const struct label *otherwise)
 {
@@ -27,14 +28,14 @@ static struct label name_resource(enum resource resource, const struct totals *t
     return otherwise ? *otherwise : resource_labels[resource];
 }
 
-/* NULL unless reads spend a third of their time queuing. */
+/* nullptr unless reads spend a third of their time queuing. */
 static const struct label *long_queue(const double *means)
 {
     static const struct label l2 = {"l2_queue", "queues at the L2 slices"},
                               dram = {"dram_queue", "queues at the DRAM banks"};
     /* A slice stops when its DRAM channel backs up, so the later queue is the cause. */
     if (3 * means[STAGE_L2_QUEUE] + 3 * means[STAGE_DRAM_QUEUE] <= means[STAGE_TOTAL])
-        return NULL;
+        return nullptr;
     return means[STAGE_DRAM_QUEUE] > means[STAGE_DRAM] ? &dram : &l2;
 }
 
@@ -77,7 +78,7 @@ struct label find_limiter(const struct config *config, const struct totals *tota
     double saturated = SATURATED * running;
     enum resource resource = busiest_resource(use, 0);
     if (use[resource] >= saturated)
-        return name_resource(resource, totals, use, NULL);
+        return name_resource(resource, totals, use, nullptr);
 
     double seconds = analysis->seconds;
     double dram_seconds = ratio_of(totals->dram_cycles, config->clock_core);
@@ -91,6 +92,6 @@ struct label find_limiter(const struct config *config, const struct totals *tota
     resource = busiest_resource(use, RESOURCE_SHARED);
     if (ratio_of(use[resource], analysis->active_share) >= SATURATED)
         return name_resource(resource, totals, use,
-                             analysis->active_share < saturated ? &idle_sms : NULL);
+                             analysis->active_share < saturated ? &idle_sms : nullptr);
     return name_longest_wait(analysis);
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-static const uint32_t END_OF_SHEET = UINT32_MAX;
+constexpr uint32_t END_OF_SHEET = UINT32_MAX;
 
 static size_t sheet_cells(const struct kernel_record *record, enum sheet sheet)
 {

@@ -30,7 +30,7 @@ static bool stamp_files(const char *name, uint64_t *stamp, struct error *error)
     bool ok = list_read(name, listed, error);
     const char *paths = (const char *)listed->inputs.data;
     for (size_t at = 0; ok && at < listed->inputs.size; at += strlen(paths + at) + 1) {
-        struct stat file = {0};
+        struct stat file = {};
         ok = stat(paths + at, &file) == 0 || bad_input(error, "cannot read %s: %m", paths + at);
         uint64_t marks[] = {file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
         *stamp = XXH3_64bits_withSeed(marks, sizeof marks, *stamp);
@@ -72,7 +72,7 @@ static bool convert(const char *name, const struct trace_options *options, const
                     struct comm *alone, struct error *error)
 {
     struct staged_file output;
-    struct trace *trace = NULL;
+    struct trace *trace = nullptr;
     bool ok =
         staged_begin(&output, path, error) && (trace = trace_open(name, options, alone, error));
     if (ok) {

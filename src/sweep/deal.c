@@ -91,14 +91,14 @@ static void gather(const struct dealer *dealer, const struct deal *deal)
     uint8_t *outcomes = deal->outcomes;
     size_t size = deal->outcome_size;
     size_t count = comm_rank(dealer->comm) == 0 ? 0 : BUFFER_COUNT(&dealer->taken, uint32_t);
-    struct buffer mine = {0}, all = {0};
+    struct buffer mine = {}, all = {};
     uint32_t id;
     for (size_t i = 0; i < count; i++) {
         id = BUFFER_ITEMS(&dealer->taken, uint32_t)[i];
         buffer_append(&mine, &id, sizeof id);
         buffer_append(&mine, outcomes + id * size, size);
     }
-    comm_gather(dealer->comm, &mine, &all, NULL);
+    comm_gather(dealer->comm, &mine, &all, nullptr);
     for (size_t at = 0; at < all.size; at += sizeof id + size) {
         memcpy(&id, all.data + at, sizeof id);
         memcpy(outcomes + id * size, all.data + at + sizeof id, size);

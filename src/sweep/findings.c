@@ -26,7 +26,7 @@ double mean_speedup_of(const struct sweep *sweep, size_t config)
 
 struct census take_census(const struct sweep *sweep)
 {
-    struct census census = {0};
+    struct census census = {};
     for (size_t place = 0; place < sweep->point_count; place++) {
         const struct point *point = &sweep->points[place];
         if (!is_in_share(sweep->request, place))

@@ -20,7 +20,7 @@ struct census take_census(const struct sweep *sweep);
 /* False unless the whole share finished. */
 bool sweep_succeeded(const struct sweep *sweep, struct error *error);
 
-/* The traces' names without the folders that all have in common, fit to print, and then NULL. */
+/* The traces' names without the folders that all have in common, fit to print, and then nullptr. */
 char **short_trace_names(const struct sweep *sweep);
 void free_names(char **names);
 /* All of the baseline's values, fit to print. The caller frees it. */

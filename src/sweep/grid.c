@@ -54,7 +54,7 @@ static bool check_units(const struct axis *axis, struct error *error)
 {
     if (!axis->key || (axis->key->kind != KIND_SIZE && axis->key->kind != KIND_TIME))
         return true;
-    const char *bare = NULL, *with_unit = NULL;
+    const char *bare = nullptr, *with_unit = nullptr;
     for (size_t i = 0; i < axis->count; i++) {
         const char *value = axis->values[i];
         if (value[strspn(value, "0123456789.")])
@@ -85,12 +85,12 @@ static struct axis *find_axis(struct config_grid *grid, const struct key *key)
     for (struct axis *axis = grid->axes; axis <= &grid->axes[grid->key_count]; axis++)
         if (axis->key == key && axis->count)
             return axis;
-    return NULL;
+    return nullptr;
 }
 
 bool grid_vary(struct config_grid *grid, const char *text, struct error *error)
 {
-    struct axis axis = {0};
+    struct axis axis = {};
     bool ok = parse_axis(text, &axis, error);
     if (ok && find_axis(grid, axis.key))
         ok = bad_input(error, "%s is varied twice; give its values in one list", axis_name(&axis));
@@ -129,7 +129,7 @@ static bool choose_baseline(struct axis *axis, const char *text, struct error *e
 
 bool grid_set_baseline(struct config_grid *grid, const char *text, struct error *error)
 {
-    struct axis chosen = {0};
+    struct axis chosen = {};
     bool ok = parse_axis(text, &chosen, error);
     struct axis *axis = find_axis(grid, chosen.key);
     if (ok && chosen.count != 1)
@@ -211,9 +211,9 @@ struct settings *grid_settings(const struct config_grid *grid, size_t config,
         ok = settings_assign(settings, assignment, error);
         free(assignment);
     }
-    *resolved = (struct config){0};
+    *resolved = (struct config){};
     if (ok && settings_resolve(settings, resolved, error))
         return settings;
     settings_free(settings);
-    return NULL;
+    return nullptr;
 }

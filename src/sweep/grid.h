@@ -9,7 +9,7 @@
 enum { GPU_AXIS, MAX_AXES_IN_GRID = 17, MAX_POINTS = 100000 };
 
 struct axis {
-    const struct key *key; /* NULL for the GPU */
+    const struct key *key; /* nullptr for the GPU */
     char **values;         /* as typed, without the blanks around them */
     size_t count, baseline;
 };
@@ -41,6 +41,6 @@ const char *grid_value(const struct config_grid *grid, size_t config, unsigned a
 char *grid_label(const struct config_grid *grid, size_t config, unsigned except);
 enum { NO_AXIS = MAX_AXES_IN_GRID };
 
-/* NULL if there can be no such GPU. Otherwise the caller frees it. */
+/* nullptr if there can be no such GPU. Otherwise the caller frees it. */
 struct settings *grid_settings(const struct config_grid *grid, size_t config,
                                struct config *resolved, struct error *error);

@@ -56,7 +56,7 @@ static void add_remark(struct verdict *verdict, const char *lead, const char *re
 
 static void sum_kernels(const struct results *results, struct totals *totals)
 {
-    struct totals_sum sum = {0};
+    struct totals_sum sum = {};
     for (uint32_t i = 0; i < results->kernel_count; i++)
         totals_add(&sum, &results->kernels[i].totals, results->kernels[i].facts.start);
     totals_finish(&sum, totals);
@@ -102,7 +102,7 @@ static bool simulate(const struct sweep_request *request, const struct ready_tra
         .checkpoint = {.interval_seconds = DEFAULT_CHECKPOINT_SECONDS, .resumes = true},
     };
     struct comm *alone = comm_alone();
-    struct run_result result = {0};
+    struct run_result result = {};
     bool ok = settings && run_simulation(&run, alone, &result, error);
     free(result.warning);
     comm_leave(alone);
@@ -149,7 +149,7 @@ void point_conclude(const struct sweep_request *request, struct point *point,
         return;
     char *path = path_of(request, point, FAILURE_SUFFIX);
     unlink(path);
-    FILE *file = point->verdict.state == POINT_failed ? fopen(path, "we") : NULL;
+    FILE *file = point->verdict.state == POINT_failed ? fopen(path, "we") : nullptr;
     if (file) {
         fprintf(file, "%d %s", point->verdict.status, point->verdict.message);
         fclose(file);

@@ -5,7 +5,7 @@
 
 #define POINTS_FOLDER "points"
 
-/* `failure` is NULL for a success, which keeps the message. */
+/* `failure` is nullptr for a success, which keeps the message. */
 void verdict_set(struct verdict *verdict, const struct error *failure);
 
 /* Gives the point the file that only these three can have made. */

@@ -239,8 +239,8 @@ static json_t *point_block(const struct page *page)
 static json_t *mean_block(const struct page *page)
 {
     if (page->sweep->request->trace_count == 1 || !page->varied_count)
-        return NULL;
-    struct block block = {json_array(), json_array(), NULL};
+        return nullptr;
+    struct block block = {json_array(), json_array(), nullptr};
     add_axis_columns(page, block.columns);
     add_column(block.columns, measures[SPEEDUP].label, measures[SPEEDUP].format,
                measures[SPEEDUP].width);
@@ -265,7 +265,7 @@ static json_t *message_block(const struct sweep *sweep)
     }
     if (!json_array_size(block.rows)) {
         json_decref(block.rows);
-        return NULL;
+        return nullptr;
     }
     block.columns = json_array();
     add_column(block.columns, "Point", "text", 380);

@@ -31,7 +31,7 @@ static bool hash_executable(uint64_t *hash, struct error *error)
     int file = file_open(path, &size, error);
     if (file < 0)
         return false;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    void *bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     if (bytes == MAP_FAILED)
         return fault(error, "cannot read %s: %m", path);
@@ -92,7 +92,7 @@ static bool make_traces_ready(struct sweeping *sweeping, struct error *error)
                         .context = sweeping};
     bool ok = deal_and_work(&deal, &work, sweeping->comm, error);
 
-    struct buffer all = {0};
+    struct buffer all = {};
     buffer_append(&all, sweeping->traces, count * sizeof *sweeping->traces);
     comm_broadcast(sweeping->comm, 0, &all);
     memcpy(sweeping->traces, all.data, all.size);

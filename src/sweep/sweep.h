@@ -20,7 +20,7 @@ struct sweep_request {
     unsigned jobs;               /* at once on each rank; 0 for all cores, or 1 under a launcher */
     uint64_t share, share_count; /* only the points whose place leaves this remainder */
     bool only_collects;          /* simulate nothing */
-    FILE *progress;              /* or NULL */
+    FILE *progress;              /* or nullptr */
 };
 
 #define POINT_STATES(X) X(not_run) X(finished) X(failed)

@@ -102,7 +102,7 @@ enum { FIRST_AXIS_COLUMN = COUNT_OF(trace_column) };
 
 static struct table table_of(const struct config_grid *grid)
 {
-    struct table table = {0};
+    struct table table = {};
     add_columns(&table, &(struct field_list)LIST_OF(trace_column), 0);
     for (unsigned axis = 0; axis <= grid->key_count; axis++)
         *BUFFER_PUSH(&table.columns, struct field) = axis_column(grid, axis);

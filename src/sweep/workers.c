@@ -35,7 +35,7 @@ struct crew {
     bool is_stopping;
 };
 
-static _Noreturn void be_worker(const struct work *work, uint32_t task, int pipe_end)
+[[noreturn]] static void be_worker(const struct work *work, uint32_t task, int pipe_end)
 {
     signals_release_stop();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -105,7 +105,7 @@ static void retire(struct crew *crew, size_t place)
     struct error failure;
     if (status)
         describe_end(worker, status, &failure);
-    crew->work->conclude(crew->work->context, worker->task, status ? &failure : NULL);
+    crew->work->conclude(crew->work->context, worker->task, status ? &failure : nullptr);
 }
 
 static void listen_to(struct crew *crew, size_t place)
@@ -163,7 +163,7 @@ bool work_through(const struct work *work, struct task_source source)
 void *shared_allocate(size_t count, size_t size)
 {
     void *memory =
-        mmap(NULL, count * size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, count * size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         panic("out of memory");
     return memory;

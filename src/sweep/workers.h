@@ -10,7 +10,7 @@ struct work {
     unsigned at_once;
     /* In the task's process, which changes nothing of its parent's but shared memory. */
     bool (*attempt)(void *context, uint32_t task, struct error *error);
-    /* Back in this process. `failure` is NULL after a success. */
+    /* Back in this process. `failure` is nullptr after a success. */
     void (*conclude)(void *context, uint32_t task, const struct error *failure);
     void *context;
 };
@@ -25,7 +25,7 @@ bool work_through(const struct work *work, struct task_source source);
 
 /* Zeroed memory in which this process sees what its tasks write. */
 void *shared_allocate(size_t count, size_t size);
-void shared_free(void *memory, size_t count, size_t size); /* takes NULL */
+void shared_free(void *memory, size_t count, size_t size); /* takes nullptr */
 
 /* The cores that this process may use. */
 unsigned usable_cores(void);

@@ -16,4 +16,4 @@ enum {
     NAMED_BARRIERS = 16,
 };
 
-#define MAX_GRID_BLOCKS (UINT64_C(1) << 32)
+constexpr uint64_t MAX_GRID_BLOCKS = UINT64_C(1) << 32;

@@ -25,7 +25,7 @@ struct builder;
 struct instruction_text {
     const char *opcode; /* "LDG.E.64" */
     uint32_t pc, source_line;
-    const char *destination, *sources[MAX_SOURCES]; /* "R4", "UR6", "P0"; NULL where unused */
+    const char *destination, *sources[MAX_SOURCES]; /* "R4", "UR6", "P0"; nullptr where unused */
     int64_t immediate[2]; /* BAR: id, and threads or 0 for all. DEPBAR: groups. Otherwise dropped */
     bool has_addresses, has_transfer, has_value, commits_group;
 };

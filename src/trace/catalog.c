@@ -4,6 +4,7 @@
 #include "trace/bounds.h"
 
 #include <fnmatch.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 void catalog_add_input(struct trace *trace, const char *path)
@@ -77,8 +78,7 @@ bool catalog_select(struct trace *trace, const char *name, const struct trace_op
 static uint64_t volume_of(const uint32_t sides[3])
 {
     uint64_t volume = 0;
-    return __builtin_mul_overflow((uint64_t)sides[0] * sides[1], sides[2], &volume) ? UINT64_MAX
-                                                                                    : volume;
+    return ckd_mul(&volume, (uint64_t)sides[0] * sides[1], sides[2]) ? UINT64_MAX : volume;
 }
 
 const char *kernel_complete_shape(struct trace_kernel *kernel)
@@ -95,7 +95,7 @@ const char *kernel_complete_shape(struct trace_kernel *kernel)
         if (kernel->grid[axis] % kernel->cluster[axis])
             return "the grid is not a whole number of clusters";
     kernel->warps_per_block = (uint32_t)divide_up(threads, WARP_LANES);
-    return NULL;
+    return nullptr;
 }
 
 /* clang-format off */

@@ -43,7 +43,7 @@ struct kernel_entry *catalog_add_kernel(struct trace *trace);
 bool catalog_select(struct trace *trace, const char *name, const struct trace_options *options,
                     struct error *error);
 
-/* Works out the counts of blocks and warps. Returns what is wrong with the shape, or NULL. */
+/* Works out the counts of blocks and warps. Returns what is wrong with the shape, or nullptr. */
 const char *kernel_complete_shape(struct trace_kernel *kernel);
 
 void kernel_header_encode(const struct trace_kernel *kernel, struct buffer *out);

@@ -31,12 +31,12 @@ static inline const struct page *borrow(struct warp_reader *reader, struct page 
         if (!*lender || (*lender)->offset != offset) {
             page_release(reader->kernel, *lender);
             if (!(*lender = page_hold(reader->kernel, page->part, offset, error)))
-                return NULL;
+                return nullptr;
             (*lender)->lends = true;
         }
         page = *lender;
     }
-    return reference.number < page->piece_count || damaged(reader, error) ? page : NULL;
+    return reference.number < page->piece_count || damaged(reader, error) ? page : nullptr;
 }
 
 static bool enter_operands(struct warp_cursor *cursor, enum operand_stream stream,
@@ -84,7 +84,7 @@ static bool open_warp(struct loaded_kernel *kernel, uint64_t warp, struct warp_c
         return false;
     if (!reader.page)
         return true;
-    cursor->reader = reallocate(NULL, 1, sizeof reader);
+    cursor->reader = reallocate(nullptr, 1, sizeof reader);
     *cursor->reader = reader;
     return enter_chunk(cursor, error);
 }
@@ -126,7 +126,7 @@ bool cursor_next_chunk(struct warp_cursor *cursor, struct error *error)
 struct warp_cursor cursor_clone(const struct warp_cursor *cursor)
 {
     struct warp_cursor clone = *cursor;
-    clone.reader = reallocate(NULL, 1, sizeof *clone.reader);
+    clone.reader = reallocate(nullptr, 1, sizeof *clone.reader);
     *clone.reader = *cursor->reader;
     clone.reader->page->users++;
     for (unsigned lender = 0; lender < LENDER_COUNT; lender++)
@@ -144,7 +144,7 @@ void cursor_close(struct warp_cursor *cursor)
     for (unsigned lender = 0; lender < LENDER_COUNT; lender++)
         page_release(reader->kernel, reader->lenders[lender]);
     free(reader);
-    *cursor = (struct warp_cursor){0};
+    *cursor = (struct warp_cursor){};
 }
 
 struct bulk_transfer cursor_transfer(struct warp_cursor *cursor)

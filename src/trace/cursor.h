@@ -61,16 +61,16 @@ bool cursor_seek(struct warp_cursor *cursor, uint64_t position, struct error *er
 
 /* Addresses are two words: a base, then a 32-bit stride or this plus the distance to the offsets.
  */
-#define OFFSETS_AHEAD (INT64_C(1) << 32)
+constexpr int64_t OFFSETS_AHEAD = INT64_C(1) << 32;
 
 static inline struct lane_addresses cursor_addresses(struct warp_cursor *cursor,
                                                      enum operand_stream stream,
-                                                     __attribute__((unused)) uint32_t mask)
+                                                     [[maybe_unused]] uint32_t mask)
 {
     const int64_t *words = cursor->operands[stream];
     cursor->operands[stream] = words + 2;
     if (words[1] < OFFSETS_AHEAD)
-        return (struct lane_addresses){(uint64_t)words[0], words[1], NULL};
+        return (struct lane_addresses){(uint64_t)words[0], words[1], nullptr};
     return (struct lane_addresses){(uint64_t)words[0], 0, words + (words[1] - OFFSETS_AHEAD)};
 }
 

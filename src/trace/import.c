@@ -17,7 +17,7 @@ enum {
 };
 
 struct origin {
-    const char *path; /* NULL for a generated kernel */
+    const char *path; /* nullptr for a generated kernel */
     uint64_t work;
     bool seeks_by_reading;
 };
@@ -88,7 +88,7 @@ static bool survey_files(struct import *import)
     uint32_t count = trace_kernel_count(import->trace);
     import->origins = allocate(count, sizeof *import->origins);
     const char *path = (const char *)import->trace->inputs.data;
-    struct buffer mine = {0}, all = {0};
+    struct buffer mine = {}, all = {};
     bool ok = true;
     for (uint32_t kernel = 0; kernel < count; kernel++, path += strlen(path) + 1) {
         import->origins[kernel].path = path;
@@ -96,7 +96,7 @@ static bool survey_files(struct import *import)
             ok = survey_file(path, &mine, import->error);
     }
     if ((ok = comm_agree(import->comm, ok, 0, import->error))) {
-        comm_gather_all(import->comm, &mine, &all, NULL);
+        comm_gather_all(import->comm, &mine, &all, nullptr);
         struct unpacker in = unpack(&all);
         for (uint32_t kernel = 0; kernel < count; kernel++) {
             kernel_header_decode(&catalog_kernel(import->trace, kernel)->header, &in);
@@ -145,7 +145,7 @@ static bool convert_file(const char *path, struct conversion *conversion, struct
     struct kernel_file file;
     conversion->file = &file;
     bool ok = kernel_file_open(&file, path, error) && converters[file.layout](conversion, error);
-    conversion->file = NULL;
+    conversion->file = nullptr;
     kernel_file_close(&file);
     return ok;
 }
@@ -164,7 +164,7 @@ static bool convert_share(struct import *import, uint32_t kernel, struct share s
         uint64_t end = share_of(entry->header.block_count, share.to);
         if (first < end)
             gen_blocks(import->workload, entry->origin, first, end, conversion.builder);
-        conversion.seen = (struct blocks_seen){end - first, first, end - 1, {0}};
+        conversion.seen = (struct blocks_seen){end - first, first, end - 1, {}};
     } else {
         ok = convert_file(origin_of(import, kernel)->path, &conversion, import->error);
     }
@@ -229,11 +229,11 @@ static bool join_shares(struct import *import, const struct converted_share *sha
 
 static bool convert_kernels(struct import *import)
 {
-    struct buffer mine = {0}, all = {0};
+    struct buffer mine = {}, all = {};
     bool ok = comm_agree(import->comm, convert_own_shares(import, &mine), 0, import->error) &&
               store_share(import->trace->store, import->comm, import->error);
     if (ok)
-        comm_gather_all(import->comm, &mine, &all, NULL);
+        comm_gather_all(import->comm, &mine, &all, nullptr);
     const struct converted_share *shares = BUFFER_ITEMS(&all, struct converted_share);
     size_t count = BUFFER_COUNT(&all, struct converted_share);
     for (size_t first = 0, end = 0; ok && first < count; first = end) {

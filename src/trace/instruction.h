@@ -1,7 +1,6 @@
 /* A static instruction: what a trace line holds apart from its mask, addresses and values. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { WARP_LANES = 32, MAX_SOURCES = 5 };

@@ -30,7 +30,7 @@ static int compare_mnemonic(const void *opcode, const void *entry)
 static const char *next_modifier(const char *text)
 {
     const char *dot = strchr(text, '.');
-    return dot ? dot + 1 : NULL;
+    return dot ? dot + 1 : nullptr;
 }
 
 static bool ends_modifier(char character)
@@ -52,7 +52,7 @@ static bool has_modifier(const char *opcode, const char *wanted)
 static uint8_t access_width(const char *opcode)
 {
     for (const char *text = next_modifier(opcode); text; text = next_modifier(text)) {
-        char *end = NULL;
+        char *end = nullptr;
         unsigned long bits = strtoul(text + strspn(text, "USFB"), &end, 10);
         if (*end == 'x')
             bits *= strtoul(end + 1, &end, 10);
@@ -71,15 +71,15 @@ static uint32_t shape_macs(const char *opcode)
         shape = next_modifier(shape);
     if (!shape)
         return 0;
-    char *end = NULL;
+    char *end = nullptr;
     uint64_t m = strtoul(shape, &end, 10), n = 8, k = 0;
     if (*end == 'x') {
         n = strtoul(end + 1, &end, 10);
-        k = *end == 'x' ? strtoul(end + 1, NULL, 10) : 0;
+        k = *end == 'x' ? strtoul(end + 1, nullptr, 10) : 0;
         m = min_of(m, 16);
     } else if (!strncmp(shape, "168", 3) || !strncmp(shape, "88", 2)) {
         m = *shape == '1' ? 16 : 8;
-        k = strtoul(shape + (m == 16 ? 3 : 2), NULL, 10);
+        k = strtoul(shape + (m == 16 ? 3 : 2), nullptr, 10);
     }
     return n > MAX_SIDE || k > MAX_SIDE ? 0 : (uint32_t)(m * n * k);
 }

@@ -79,11 +79,11 @@ static bool output_close(struct output *out, bool ok, struct error *error)
     return ok;
 }
 
-__attribute__((format(printf, 2, 3))) static void print(struct output *out, const char *format, ...)
+[[gnu::format(printf, 2, 3)]] static void print(struct output *out, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = NULL;
+    char *text = nullptr;
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (length < 0)

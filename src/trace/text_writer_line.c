@@ -71,7 +71,7 @@ static bool lists_destination(const struct trace_instruction *instruction)
 static char *spell_operation(const struct line_writer *writer,
                              const struct trace_instruction *instruction)
 {
-    struct buffer out = {0};
+    struct buffer out = {};
     put_decimal(&out, lists_destination(instruction));
     if (lists_destination(instruction))
         put_register(&out, instruction->destination);
@@ -223,7 +223,7 @@ void line_writer_step(const struct line_writer *writer, struct warp_cursor *curs
         put(out, " 0 0x0 0 0 0 4 0x0 0");
     else if (instruction->has_addresses)
         put_addresses(
-            out, mask ? cursor_addresses(cursor, stream, mask) : (struct lane_addresses){0}, mask);
+            out, mask ? cursor_addresses(cursor, stream, mask) : (struct lane_addresses){}, mask);
     put(out, fixed->immediates);
     if (instruction->has_value)
         put_values(out, instruction, mask ? cursor_value(cursor, stream) : 0);

@@ -14,12 +14,12 @@ enum { SAVED_ZSTD_LEVEL = 1 };
 static struct trace *open_trace(const char *name, const struct trace_options *given, int zstd_level,
                                 struct comm *comm, struct error *error)
 {
-    struct trace_options options = given ? *given : (struct trace_options){0};
+    struct trace_options options = given ? *given : (struct trace_options){};
     if (!options.scratch_folder)
         options.scratch_folder = getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
 
     /* One rank decides, so that all take the same path even if some cannot see the file. */
-    struct buffer kind = {0};
+    struct buffer kind = {};
     *BUFFER_PUSH(&kind, bool) = !is_workload_name(name) && is_packed_file(name);
     comm_broadcast(comm, 0, &kind);
     bool is_packed = *kind.data, ok = false;
@@ -36,7 +36,7 @@ static struct trace *open_trace(const char *name, const struct trace_options *gi
     if (ok)
         return trace;
     trace_close(trace);
-    return NULL;
+    return nullptr;
 }
 
 struct trace *trace_open(const char *name, const struct trace_options *options, struct comm *comm,
@@ -94,7 +94,7 @@ bool trace_kernel_is_selected(const struct trace *trace, uint32_t kernel)
 
 uint64_t trace_identity(const struct trace *trace)
 {
-    struct buffer content = {0};
+    struct buffer content = {};
     uint64_t identity = 0;
     for (uint32_t i = 0; i < trace_command_count(trace); i++) {
         const struct trace_command *command = trace_command(trace, i);
@@ -133,7 +133,7 @@ bool trace_load_kernel(struct trace *trace, uint32_t kernel, struct trace_progra
     if (!entry->loaded)
         entry->loaded =
             kernel_load(trace->store, &entry->header,
-                        entry->part_count ? catalog_part(trace, entry->first_part) : NULL,
+                        entry->part_count ? catalog_part(trace, entry->first_part) : nullptr,
                         entry->part_count, error);
     if (!entry->loaded)
         return false;
@@ -148,5 +148,5 @@ void trace_unload_kernel(struct trace *trace, uint32_t kernel)
     if (--entry->loads)
         return;
     kernel_unload(entry->loaded);
-    entry->loaded = NULL;
+    entry->loaded = nullptr;
 }

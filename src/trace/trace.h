@@ -40,9 +40,9 @@ struct trace_program {
 
 /* Kernels outside the selection are never converted, and are left out of the commands. */
 struct trace_options {
-    const char *scratch_folder; /* where ranks spill converted text; NULL for $TMPDIR or /tmp */
-    const char *kernel_ranges;  /* "3", "2-5,9" or "4-", by header id; NULL for all */
-    const char *kernel_pattern; /* a shell pattern on the name; NULL for all */
+    const char *scratch_folder; /* where ranks spill converted text; nullptr for $TMPDIR or /tmp */
+    const char *kernel_ranges;  /* "3", "2-5,9" or "4-", by header id; nullptr for all */
+    const char *kernel_pattern; /* a shell pattern on the name; nullptr for all */
     bool keep_earlier;          /* keep kernels before a selected one, to warm the caches */
 };
 
@@ -50,7 +50,7 @@ struct trace_options {
  * call it, share the conversion and get the same verdict. Text is wholly checked here. */
 struct trace *trace_open(const char *name, const struct trace_options *options, struct comm *comm,
                          struct error *error);
-/* Close the cursors first. Does nothing for NULL. */
+/* Close the cursors first. Does nothing for nullptr. */
 void trace_close(struct trace *trace);
 
 /* As trace_open, but compressing what it converts, for trace_save. */

@@ -11,9 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct unpacker in = {data, data + size, false};
-    struct buffer frames = {0}, content = {0};
+    struct buffer frames = {}, content = {};
     struct {
-        char magic[8];
+        [[gnu::nonstring]] char magic[8];
         uint64_t version, directory_offset;
     } preamble = {"\x89WLT\r\n\x1a\n", htole64(1), 0};
     while (bytes_left(&in) && !in.failed) {
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         content.size = 0;
         buffer_append(&content, bytes.next, bytes_left(&bytes));
         preamble.directory_offset = htole64(sizeof preamble + frames.size);
-        frame_append(&frames, &content, NULL, 0);
+        frame_append(&frames, &content, nullptr, 0);
     }
     fuzz_trace(&preamble, sizeof preamble, frames.data, frames.size);
     buffer_free(&frames);

@@ -62,7 +62,7 @@ static uint64_t window_with(const char *const *changes)
 CASE(the_window_is_the_least_latency_between_units_in_whole_core_cycles)
 {
 #define SLOW_DISPATCH "dispatch.latency=500 cycles"
-    assert_int_equal(window_with(NULL), PLAIN_DISPATCH);
+    assert_int_equal(window_with(nullptr), PLAIN_DISPATCH);
     assert_int_equal(window_with(ASSIGNING(SLOW_DISPATCH, "chip.latency=9 cycles")), PLAIN_NOC);
     assert_int_equal(window_with(ASSIGNING(SLOW_DISPATCH, "clock.noc=3GHz")), PLAIN_NOC / 3);
     assert_int_equal(window_with(ASSIGNING("clock.noc=3GHz", "noc.latency=1 cycle")), 1);

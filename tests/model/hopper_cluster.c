@@ -155,8 +155,8 @@ CASE(a_cluster_is_a_box_of_the_grid)
     struct occupancy occupancy;
     struct error error;
     assert_true(occupancy_of(&config, &kernel, &occupancy, &error));
-    struct sm_load loads[4] = {0};
-    struct gangs gangs = {0};
+    struct sm_load loads[4] = {};
+    struct gangs gangs = {};
     gangs_init(&gangs, &config);
     const struct gang *last = gang_place(
         &gangs, loads, &config, &(struct gang_request){&kernel, &occupancy, .first_block = 12}, 0);

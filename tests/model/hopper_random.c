@@ -41,7 +41,7 @@ struct ending {
 
 static struct ending ending_of(struct run_request request)
 {
-    struct ending ending = {0};
+    struct ending ending = {};
     struct comm *comm = comm_alone();
     if (try_run(request, comm, &ending.error)) {
         struct results *results = open_results(DEFAULT_OUTPUT);
@@ -140,7 +140,7 @@ static char *random_code(struct dice *dice)
         ACCESS("0000ffff", R255, "STAS", "1 0x0100040001000800 4"),
     };
 #undef AT
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *code = open_memstream(&text, &size);
     for (uint64_t count = roll(dice, 12); count; count--)

@@ -135,10 +135,7 @@ CASE(a_prefetch_fills_the_l2_and_brings_no_data_back)
 
 CASE(the_transfers_of_a_skipped_kernel_warm_the_l2)
 {
-#define LOAD_LINES                                                                                 \
-    {                                                                                              \
-        .code = {BULK("UTMALDG.2D", BARRIER " " FOUR_LINES)}, .cluster = 1                         \
-    }
+#define LOAD_LINES {.code = {BULK("UTMALDG.2D", BARRIER " " FOUR_LINES)}, .cluster = 1}
     struct settings *settings = plain_settings(PLAIN_HOPPER);
     struct results *results = run_alone(
         (struct run_request){.trace_name = KERNELS(LOAD_LINES, LOAD_LINES),

@@ -14,7 +14,7 @@ static uint64_t l2_hits_of(const char *trace, const char *const *changes)
 CASE(a_host_copy_leaves_the_sectors_that_it_touches_in_the_l2)
 {
     const char *trace = KERNEL({READ_LINE}, .copy_address = 0x101f, .copy_bytes = 34);
-    struct totals totals = totals_of(trace, NULL);
+    struct totals totals = totals_of(trace, nullptr);
     assert_int_equal(totals.l2[L2_READ_HITS], 3);
     assert_int_equal(totals.l2[L2_COMPULSORY_MISSES], 1);
     assert_int_equal(totals.l2[L2_WRITE_SECTORS], 0);
@@ -26,18 +26,20 @@ CASE(of_a_copy_larger_than_the_l2_only_the_end_stays)
 {
     enum { CAPACITY = 16 * 8 * 128 };
     assert_int_equal(
-        l2_hits_of(KERNEL({READ_LINE}, .copy_address = 0x1000, .copy_bytes = CAPACITY), NULL), 4);
+        l2_hits_of(KERNEL({READ_LINE}, .copy_address = 0x1000, .copy_bytes = CAPACITY), nullptr),
+        4);
     assert_int_equal(
-        l2_hits_of(KERNEL({READ_LINE}, .copy_address = 0x1000, .copy_bytes = CAPACITY + 1), NULL),
+        l2_hits_of(KERNEL({READ_LINE}, .copy_address = 0x1000, .copy_bytes = CAPACITY + 1),
+                   nullptr),
         0);
     const char *huge = KERNEL({LOAD("LDG.E", R1, R0, 0xffffffff80, 4)}, .copy_bytes = bit_at(40));
-    assert_int_equal(l2_hits_of(huge, NULL), 4);
+    assert_int_equal(l2_hits_of(huge, nullptr), 4);
 }
 
 CASE(the_l2_keeps_its_data_from_kernel_to_kernel)
 {
     const char *trace = KERNELS({.code = {READ_LINE}}, {.code = {READ_LINE}});
-    assert_int_equal(l2_hits_of(trace, NULL), 4);
+    assert_int_equal(l2_hits_of(trace, nullptr), 4);
     assert_int_equal(l2_hits_of(trace, ASSIGNING("kernel.flush_l2=yes")), 0);
 }
 
@@ -45,7 +47,7 @@ CASE(the_l2_keeps_its_data_from_kernel_to_kernel)
 static struct results *run_chosen(struct trace_options choice)
 {
     const char *other = LOAD("LDG.E", R1, R0, 0x2000, 4);
-    struct settings *settings = plain_settings(NULL);
+    struct settings *settings = plain_settings(nullptr);
     struct results *results = run_alone(
         (struct run_request){.trace_name = KERNELS({.code = {READ_LINE}}, {.code = {other}},
                                                    {.code = {other}}, {.code = {READ_LINE}}),

@@ -112,7 +112,7 @@ CASE(sectored_lines_of_any_size_fetch_only_what_is_asked)
 CASE(shared_memory_that_fits_no_carve_out_is_named_with_its_need_and_the_limit)
 {
     struct error error =
-        refusal_of(KERNELS({.code = {CHAIN}}, {.code = {CHAIN}, .shared_bytes = 98305}), NULL);
+        refusal_of(KERNELS({.code = {CHAIN}}, {.code = {CHAIN}, .shared_bytes = 98305}), nullptr);
     assert_contains(error.message, "kernel 2 (tiny2)");
     assert_contains(error.message, "98305 bytes of shared memory");
     assert_contains(error.message, "shared.size is 98304");
@@ -187,7 +187,7 @@ CASE(a_real_hang_is_named_with_its_kernel_block_warp_and_cause)
     const char *trace = KERNELS(
         {.code = {CHAIN}},
         {.code = {fine, fine, fine, CHAIN, BARE("BAR.SYNC", 3 64), ""}, .blocks = 2, .warps = 3});
-    struct error error = refusal_of(trace, NULL);
+    struct error error = refusal_of(trace, nullptr);
     assert_contains(error.message, "kernel 2 (tiny2): block (1,0,0) warp 1 waits for ever");
     assert_contains(error.message, "barrier 3");
 }
@@ -234,7 +234,7 @@ CASE(code_of_any_generation_runs_on_any_gpu)
     const char *code = CHAIN OP("XMAD", R1, R1) OP("UMOV", R1, R1) OP("HMMA.16816.F32", R1, R1)
         LINE(0x0) BARE("EXIT", 0);
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
-        struct totals totals = totals_of(KERNEL({code}, .binary_version = versions[i]), NULL);
+        struct totals totals = totals_of(KERNEL({code}, .binary_version = versions[i]), nullptr);
         assert_int_equal(totals.sm[SM_WARP_INSTRUCTIONS], 6);
         assert_int_equal(totals.gpu[GPU_UNKNOWN_INSTRUCTIONS], 0);
     }
@@ -244,7 +244,7 @@ CASE(code_of_any_generation_runs_on_any_gpu)
 CASE(a_load_with_an_empty_mask_is_an_instruction_and_no_access)
 {
     struct totals totals =
-        totals_of(KERNEL({"00000000 1 R1 LDG.E 1 R0 4 1 0x0 0 0\n" CHAIN}), NULL);
+        totals_of(KERNEL({"00000000 1 R1 LDG.E 1 R0 4 1 0x0 0 0\n" CHAIN}), nullptr);
     assert_int_equal(totals.sm[SM_WARP_INSTRUCTIONS], 2);
     assert_int_equal(totals.sm[SM_THREAD_INSTRUCTIONS], 32);
     assert_int_equal(totals.sm[SM_GLOBAL_LOADS], 0);
@@ -255,7 +255,8 @@ CASE(a_load_with_an_empty_mask_is_an_instruction_and_no_access)
 CASE(a_warp_runs_on_past_an_exit_and_frees_those_at_a_barrier_when_it_ends)
 {
     struct totals totals = totals_of(
-        KERNEL({BARE("BAR.SYNC", 0 0) CHAIN, BARE("EXIT", 0) LINE(0x0) CHAIN}, .warps = 2), NULL);
+        KERNEL({BARE("BAR.SYNC", 0 0) CHAIN, BARE("EXIT", 0) LINE(0x0) CHAIN}, .warps = 2),
+        nullptr);
     assert_int_equal(totals.sm[SM_WARP_INSTRUCTIONS], 5);
     assert_true(totals.cycles > PLAIN_CLOSED_ROW);
 }
@@ -280,13 +281,13 @@ static const char *write_blocks(const char *blocks)
 CASE(empty_warps_and_gaps_among_the_blocks_run)
 {
     assert_int_equal(
-        totals_of(write_blocks(BLOCK(1) BLOCK(2) BLOCK(5)), NULL).sm[SM_WARP_INSTRUCTIONS], 3);
+        totals_of(write_blocks(BLOCK(1) BLOCK(2) BLOCK(5)), nullptr).sm[SM_WARP_INSTRUCTIONS], 3);
 }
 
 /* A171 */
 CASE(a_file_that_ends_before_the_last_block_is_refused_with_both_counts)
 {
-    assert_contains(refusal_of(write_blocks(BLOCK(0) BLOCK(1) BLOCK(2) BLOCK(3)), NULL).message,
+    assert_contains(refusal_of(write_blocks(BLOCK(0) BLOCK(1) BLOCK(2) BLOCK(3)), nullptr).message,
                     "after 4 thread blocks, and the grid has 6");
 }
 
@@ -294,8 +295,9 @@ CASE(a_file_that_ends_before_the_last_block_is_refused_with_both_counts)
 CASE(asynchronous_copies_run_and_so_does_a_wait_with_nothing_pending)
 {
 #define WAIT BARE("LDGDEPBAR", 0) BARE("DEPBAR.LE", 0)
-    assert_int_equal(totals_of(KERNEL({WAIT CHAIN}), NULL).sm[SM_STALL_MEMORY], 0);
-    struct totals totals = totals_of(KERNEL({WAIT STORE("LDGSTS.E", R0, 0x0, 4) WAIT CHAIN}), NULL);
+    assert_int_equal(totals_of(KERNEL({WAIT CHAIN}), nullptr).sm[SM_STALL_MEMORY], 0);
+    struct totals totals =
+        totals_of(KERNEL({WAIT STORE("LDGSTS.E", R0, 0x0, 4) WAIT CHAIN}), nullptr);
     assert_int_equal(totals.sm[SM_GLOBAL_READ_SECTORS], 4);
     assert_true(totals.sm[SM_STALL_MEMORY] > PLAIN_L2_HIT);
 }
@@ -304,16 +306,16 @@ CASE(asynchronous_copies_run_and_so_does_a_wait_with_nothing_pending)
 CASE(an_unaligned_local_access_is_split_at_the_word)
 {
     assert_int_equal(
-        totals_of(KERNEL({LOAD("LDL", R1, R0, 0x10, 0)}), NULL).sm[SM_LOCAL_READ_SECTORS], 4);
+        totals_of(KERNEL({LOAD("LDL", R1, R0, 0x10, 0)}), nullptr).sm[SM_LOCAL_READ_SECTORS], 4);
     assert_int_equal(
-        totals_of(KERNEL({LOAD("LDL", R1, R0, 0x12, 0)}), NULL).sm[SM_LOCAL_READ_SECTORS], 8);
+        totals_of(KERNEL({LOAD("LDL", R1, R0, 0x12, 0)}), nullptr).sm[SM_LOCAL_READ_SECTORS], 8);
 }
 
 /* A75 */
 CASE(shared_atomics_and_a_constant_load_over_several_lines_run)
 {
-    struct totals totals =
-        totals_of(KERNEL({LOAD("ATOMS.ADD", R1, R0, 0x0, 4) LOAD("LDC", R2, R0, 0x0, 64)}), NULL);
+    struct totals totals = totals_of(
+        KERNEL({LOAD("ATOMS.ADD", R1, R0, 0x0, 4) LOAD("LDC", R2, R0, 0x0, 64)}), nullptr);
     assert_int_equal(totals.sm[SM_SHARED_ATOMICS], 1);
     assert_int_equal(totals.sm[SM_CONSTANT_LOADS], 1);
     assert_int_equal(totals.l2[L2_ATOMIC_SECTORS], 0);
@@ -339,7 +341,7 @@ CASE(a_list_that_ends_in_a_copy_reports_all_its_kernels)
 {
     const char *trace = KERNELS({.code = {CHAIN}}, {.code = {CHAIN}});
     write_config_file(trace, "kernel-1.traceg\nkernel-2.traceg\nMemcpyHtoD,0x1000,64\n");
-    struct results *results = run_plain(trace, NULL);
+    struct results *results = run_plain(trace, nullptr);
     assert_int_equal(results->kernel_count, 2);
     assert_true(results->outcome.is_complete);
     results_free(results);
@@ -351,7 +353,7 @@ CASE(addresses_a_multiple_of_4_gib_apart_are_different_lines)
     struct totals totals = totals_of(
         KERNEL({LINE(0x0) LINE(0x100000000) LINE(0x800000000000) LINE(0x8000000000000000)},
                .repeats = 2),
-        NULL);
+        nullptr);
     assert_int_equal(totals.sm[SM_L1_READ_HITS], 16);
     assert_int_equal(totals.dram[DRAM_READ_SECTORS], 16);
     assert_int_equal(totals.dram[DRAM_ACTIVATES], 4);
@@ -375,7 +377,7 @@ CASE(hits_misses_and_merges_add_up_and_a_retry_is_no_access)
 CASE(bank_conflicts_are_extra_passes)
 {
     struct totals totals =
-        totals_of(KERNEL({LOAD("LDS", R1, R0, 0x0, 16) STORE("STS", R0, 0x0, 8)}), NULL);
+        totals_of(KERNEL({LOAD("LDS", R1, R0, 0x0, 16) STORE("STS", R0, 0x0, 8)}), nullptr);
     assert_int_equal(totals.sm[SM_SHARED_LOAD_CONFLICTS], 3);
     assert_int_equal(totals.sm[SM_SHARED_STORE_CONFLICTS], 1);
     assert_int_equal(totals.sm[SM_SHARED_PASSES], 4 + 2);

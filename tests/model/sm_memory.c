@@ -15,12 +15,12 @@
 
 CASE(a_pointer_chase_gives_each_configured_latency)
 {
-    assert_int_equal(cost_of(SETTLE, LOAD("LDS", R1, R1, 0x0, 0), NULL), PLAIN_SHARED);
-    assert_int_equal(cost_of(SETTLE, CHASE(0x0), NULL), PLAIN_CLOSED_ROW);
-    assert_int_equal(cost_of(CHASE(0x0), CHASE(0x80), NULL), PLAIN_OPEN_ROW);
-    assert_int_equal(cost_of(CHASE(0x0), LOAD("LDG.E.STRONG.GPU", R1, R1, 0x0, 0), NULL),
+    assert_int_equal(cost_of(SETTLE, LOAD("LDS", R1, R1, 0x0, 0), nullptr), PLAIN_SHARED);
+    assert_int_equal(cost_of(SETTLE, CHASE(0x0), nullptr), PLAIN_CLOSED_ROW);
+    assert_int_equal(cost_of(CHASE(0x0), CHASE(0x80), nullptr), PLAIN_OPEN_ROW);
+    assert_int_equal(cost_of(CHASE(0x0), LOAD("LDG.E.STRONG.GPU", R1, R1, 0x0, 0), nullptr),
                      PLAIN_L2_HIT);
-    assert_int_equal(cost_of(CHASE(0x0), CHASE(0x0), NULL), PLAIN_L1);
+    assert_int_equal(cost_of(CHASE(0x0), CHASE(0x0), nullptr), PLAIN_L1);
 }
 
 CASE(the_unloaded_latencies_that_a_config_shows_are_those_of_a_run)
@@ -51,7 +51,7 @@ CASE(a_latency_in_ns_keeps_its_time_and_one_in_cycles_follows_its_clock)
 
 CASE(an_unloaded_read_spends_the_configured_time_in_each_stage)
 {
-    struct totals totals = totals_of(KERNEL({SETTLE CHASE(0x0)}), NULL);
+    struct totals totals = totals_of(KERNEL({SETTLE CHASE(0x0)}), nullptr);
     const uint64_t expected[STAGE_COUNT] = {
         [STAGE_L1] = PLAIN_L1,
         [STAGE_NETWORK_OUT] = PLAIN_NOC,
@@ -66,8 +66,8 @@ CASE(an_unloaded_read_spends_the_configured_time_in_each_stage)
 
 CASE(each_bank_conflict_costs_a_cycle)
 {
-    assert_int_equal(cost_of(SETTLE, LOAD("LDS", R1, R1, 0x0, 128), NULL), PLAIN_SHARED + 31);
-    assert_int_equal(cost_of(SETTLE, LOAD("LDS.128", R1, R1, 0x0, 16), NULL), PLAIN_SHARED + 3);
+    assert_int_equal(cost_of(SETTLE, LOAD("LDS", R1, R1, 0x0, 128), nullptr), PLAIN_SHARED + 31);
+    assert_int_equal(cost_of(SETTLE, LOAD("LDS.128", R1, R1, 0x0, 16), nullptr), PLAIN_SHARED + 3);
 }
 
 CASE(shared_accesses_of_all_sub_cores_go_through_one_unit)
@@ -86,8 +86,8 @@ CASE(a_full_load_store_queue_stalls_the_warp)
 CASE(sectors_in_one_l1_bank_conflict)
 {
     assert_int_equal(
-        totals_of(KERNEL({LOAD("LDG.E", R1, R0, 0x0, 32)}), NULL).sm[SM_L1_BANK_CONFLICTS], 0);
-    struct totals totals = totals_of(KERNEL({LOAD("LDG.E", R1, R0, 0x0, 128)}), NULL);
+        totals_of(KERNEL({LOAD("LDG.E", R1, R0, 0x0, 32)}), nullptr).sm[SM_L1_BANK_CONFLICTS], 0);
+    struct totals totals = totals_of(KERNEL({LOAD("LDG.E", R1, R0, 0x0, 128)}), nullptr);
     assert_int_equal(totals.sm[SM_L1_BANK_CONFLICTS], 32 - 32 / 4);
 }
 
@@ -104,7 +104,7 @@ CASE(generic_accesses_are_counted_in_the_space_of_their_address)
     struct totals totals =
         totals_of(KERNEL({LOAD("LD.E", R1, R0, 0x7f9000000010, 4) LOAD("LD.E", R2, R0, 0x1000, 4)
                               STORE("ST.E", R0, 0x7f8000000010, 0)}),
-                  NULL);
+                  nullptr);
     assert_int_equal(totals.sm[SM_SHARED_LOADS], 1);
     assert_int_equal(totals.sm[SM_GLOBAL_READ_SECTORS], 4);
     assert_int_equal(totals.sm[SM_LOCAL_WRITE_SECTORS], 4);
@@ -113,7 +113,7 @@ CASE(generic_accesses_are_counted_in_the_space_of_their_address)
 
 CASE(warps_that_miss_on_one_line_send_one_request)
 {
-    struct totals totals = totals_of(KERNEL({LINE(0x0)}, .warps = 3), NULL);
+    struct totals totals = totals_of(KERNEL({LINE(0x0)}, .warps = 3), nullptr);
     assert_int_equal(totals.sm[SM_L1_READ_MISSES], 4);
     assert_int_equal(totals.sm[SM_L1_READ_MERGED], 8);
     assert_int_equal(totals.sm[SM_REQUESTS_SENT], 1);
@@ -122,7 +122,7 @@ CASE(warps_that_miss_on_one_line_send_one_request)
 CASE(an_sm_has_only_so_many_requests_under_way)
 {
     const char *second = LOAD("LDG.E", R2, R0, 0x80, 0);
-    assert_int_equal(cost_of(CHASE(0x0), second, NULL), 2);
+    assert_int_equal(cost_of(CHASE(0x0), second, nullptr), 2);
     assert_int_equal(cost_of(CHASE(0x0), second, ASSIGNING("noc.outstanding=1")),
                      PLAIN_OPEN_ROW - PLAIN_FILL);
 }
@@ -158,8 +158,8 @@ CASE(shared_memory_takes_its_carve_out_from_the_l1)
     {LINES(0x0) LINES(0x1000) LINES(0x2000) LINES(0x3000) LINES(0x4000) LINES(0x5000)              \
          LINES(0x6000) LINES(0x7000) LINES(0x8000)},                                               \
         .repeats = 2
-    assert_int_equal(l1_hits_of(KERNEL(SWEEP, .shared_bytes = 32768), NULL), 288);
-    assert_int_equal(l1_hits_of(KERNEL(SWEEP, .shared_bytes = 32769), NULL), 0);
+    assert_int_equal(l1_hits_of(KERNEL(SWEEP, .shared_bytes = 32768), nullptr), 288);
+    assert_int_equal(l1_hits_of(KERNEL(SWEEP, .shared_bytes = 32769), nullptr), 0);
 }
 
 CASE(the_l1_is_emptied_between_kernels_if_so_configured)
@@ -172,10 +172,11 @@ CASE(the_l1_is_emptied_between_kernels_if_so_configured)
 CASE(a_store_holds_up_only_a_fence_and_the_end)
 {
     const char *store = SETTLE STORE("STG.E", R1, 0x0, 0);
-    assert_int_equal(cycles_of(KERNEL({store}), NULL), AFTER_SETTLING + PLAIN_L2_HIT);
-    assert_int_equal(cost_of(store, USE, NULL), 0);
-    assert_int_equal(cost_of(store, FENCE USE, NULL), PLAIN_ALU);
-    struct totals totals = totals_of(KERNEL({SETTLE STORE("STG.E", R1, 0x0, 0) FENCE USE}), NULL);
+    assert_int_equal(cycles_of(KERNEL({store}), nullptr), AFTER_SETTLING + PLAIN_L2_HIT);
+    assert_int_equal(cost_of(store, USE, nullptr), 0);
+    assert_int_equal(cost_of(store, FENCE USE, nullptr), PLAIN_ALU);
+    struct totals totals =
+        totals_of(KERNEL({SETTLE STORE("STG.E", R1, 0x0, 0) FENCE USE}), nullptr);
     assert_int_equal(totals.sm[SM_STALL_FENCE], PLAIN_L2_HIT - 2);
 }
 
@@ -188,8 +189,8 @@ CASE(a_fence_empties_the_l1_if_so_configured)
 
 CASE(only_an_atomic_that_returns_a_value_holds_up_its_user)
 {
-    assert_int_equal(cost_of(SETTLE LOAD("ATOMG.E.ADD", R1, R1, 0x0, 0), USE, NULL), PLAIN_ALU);
-    assert_int_equal(cost_of(SETTLE STORE("RED.E.ADD", R1, 0x0, 0), USE, NULL), 0);
+    assert_int_equal(cost_of(SETTLE LOAD("ATOMG.E.ADD", R1, R1, 0x0, 0), USE, nullptr), PLAIN_ALU);
+    assert_int_equal(cost_of(SETTLE STORE("RED.E.ADD", R1, 0x0, 0), USE, nullptr), 0);
 }
 
 /* The first copy hits in the L1, and the second goes to DRAM. They issue two cycles apart. */
@@ -197,8 +198,8 @@ CASE(only_an_atomic_that_returns_a_value_holds_up_its_user)
 
 static uint64_t wait_for_copies(const char *code)
 {
-    uint64_t for_first_load = totals_of(KERNEL({CHASE(0x0) USE}), NULL).sm[SM_STALL_MEMORY];
-    return totals_of(KERNEL({code}), NULL).sm[SM_STALL_MEMORY] - for_first_load;
+    uint64_t for_first_load = totals_of(KERNEL({CHASE(0x0) USE}), nullptr).sm[SM_STALL_MEMORY];
+    return totals_of(KERNEL({code}), nullptr).sm[SM_STALL_MEMORY] - for_first_load;
 }
 
 CASE(a_wait_leaves_as_many_groups_of_copies_unfinished_as_it_names)

@@ -14,7 +14,7 @@
 
 CASE(a_dependent_instruction_issues_exactly_one_latency_later)
 {
-    struct totals totals = totals_of(KERNEL({FADD(R1, R1)}, .repeats = 10), NULL);
+    struct totals totals = totals_of(KERNEL({FADD(R1, R1)}, .repeats = 10), nullptr);
     assert_int_equal(totals.cycles, 10 * PLAIN_ALU);
     assert_int_equal(totals.sm[SM_STALL_DEPENDENCY], 9 * (PLAIN_ALU - 1));
 }
@@ -34,7 +34,7 @@ CASE(each_unit_has_its_own_latency_and_interval)
 {
 #define UNIT(name, opcode)                                                                         \
     {                                                                                              \
-#name ".latency=37 cycles", #name ".interval=5 cycles",                                    \
+        #name ".latency=37 cycles", #name ".interval=5 cycles",                                    \
             OP(opcode, R1, R0) OP(opcode, R2, R0) OP(opcode, R3, R2)                               \
     }
     static const char *const units[][3] = {
@@ -52,7 +52,7 @@ CASE(each_unit_has_its_own_latency_and_interval)
 CASE(independent_instructions_issue_an_interval_apart)
 {
     const char *trace = KERNEL({FOUR_INDEPENDENT});
-    assert_int_equal(cycles_of(trace, NULL), 3 + PLAIN_ALU);
+    assert_int_equal(cycles_of(trace, nullptr), 3 + PLAIN_ALU);
     struct totals totals = totals_of(trace, ASSIGNING("fp32.interval=3 cycles"));
     assert_int_equal(totals.cycles, 3 * 3 + PLAIN_ALU);
     assert_int_equal(totals.sm[SM_STALL_PIPE], 3 * 2);
@@ -67,7 +67,7 @@ CASE(a_write_waits_for_an_earlier_write_of_its_register)
 
 CASE(the_zero_register_makes_no_dependence)
 {
-    assert_int_equal(cycles_of(KERNEL({FADD(R255, R255)}, .repeats = 4), NULL), 3 + PLAIN_ALU);
+    assert_int_equal(cycles_of(KERNEL({FADD(R255, R255)}, .repeats = 4), nullptr), 3 + PLAIN_ALU);
 }
 
 CASE(a_matrix_instructions_interval_follows_its_shape)
@@ -81,7 +81,7 @@ CASE(a_matrix_instructions_interval_follows_its_shape)
 CASE(warps_hide_each_others_latency_and_sub_cores_issue_side_by_side)
 {
     const char *trace = KERNEL({FADD(R1, R1)}, .repeats = 10, .warps = 4);
-    assert_int_equal(cycles_of(trace, NULL), 39 + PLAIN_ALU);
+    assert_int_equal(cycles_of(trace, nullptr), 39 + PLAIN_ALU);
     assert_int_equal(cycles_of(trace, ASSIGNING("sm.sub_cores=4")), 10 * PLAIN_ALU);
 }
 
@@ -115,7 +115,7 @@ static uint64_t dual_issues_of(const char *code)
 CASE(two_instructions_issue_together_only_if_independent_and_on_different_pipes)
 {
     const char *trace = KERNEL({FADD(R255, R0) OP("IADD3", R255, R0)}, .repeats = 6);
-    assert_int_equal(cycles_of(trace, NULL), 11 + PLAIN_ALU);
+    assert_int_equal(cycles_of(trace, nullptr), 11 + PLAIN_ALU);
     assert_int_equal(cycles_of(trace, ASSIGNING("sm.issue_width=2")), 5 + PLAIN_ALU);
     assert_int_equal(dual_issues_of(FADD(R1, R0) OP("IADD3", R2, R0)), 1);
     assert_int_equal(dual_issues_of(FADD(R1, R0) OP("IADD3", R2, R1)), 0);
@@ -168,7 +168,7 @@ CASE(a_stall_is_charged_to_the_instruction_that_waited)
     size_t count;
     struct error error;
     struct results_instruction *instructions =
-        results_read_instructions(results, (struct kernel_set){&(uint32_t){0}, 1}, &count, &error);
+        results_read_instructions(results, (struct kernel_set){&(uint32_t){}, 1}, &count, &error);
     assert_int_equal(count, 3);
     for (size_t i = 0; i < count; i++)
         assert_int_equal(instructions[i].counters[INSTRUCTION_STALL_DEPENDENCY],

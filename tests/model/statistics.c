@@ -8,14 +8,16 @@
 
 static uint64_t conflicts_of(const char *trace)
 {
-    return totals_of(trace, NULL).sm[SM_SHARED_BANK_CONFLICTS];
+    return totals_of(trace, nullptr).sm[SM_SHARED_BANK_CONFLICTS];
 }
 
 CASE(a_32_way_conflict_is_31_extra_passes_for_loads_stores_and_atomics)
 {
-    assert_int_equal(totals_of("gen:banks", NULL).sm[SM_SHARED_LOAD_CONFLICTS], 253952);
-    assert_int_equal(totals_of("gen:banks:op=store", NULL).sm[SM_SHARED_STORE_CONFLICTS], 253952);
-    assert_int_equal(totals_of("gen:banks:op=atomic", NULL).sm[SM_SHARED_ATOMIC_CONFLICTS], 253952);
+    assert_int_equal(totals_of("gen:banks", nullptr).sm[SM_SHARED_LOAD_CONFLICTS], 253952);
+    assert_int_equal(totals_of("gen:banks:op=store", nullptr).sm[SM_SHARED_STORE_CONFLICTS],
+                     253952);
+    assert_int_equal(totals_of("gen:banks:op=atomic", nullptr).sm[SM_SHARED_ATOMIC_CONFLICTS],
+                     253952);
 }
 
 CASE(padded_broadcast_and_contiguous_wide_loads_have_no_conflicts)
@@ -92,7 +94,7 @@ CASE(a_whole_log_adds_up_to_the_counters)
     struct results *results = run_plain(
         BUSY_WORKLOAD, ASSIGNING(LOG_ALL, "sm.count=3", "dram.channels=2", "chip.count=2"));
     struct logged_request *log = read_requests(results);
-    uint64_t sectors[REQUEST_write_back + 1] = {0}, stage_cycles[STAGE_COUNT] = {0};
+    uint64_t sectors[REQUEST_write_back + 1] = {}, stage_cycles[STAGE_COUNT] = {};
     for (const struct logged_request *row = log; row < log + results->request_count; row++) {
         if (row->kind == REQUEST_read && row->l2_outcome == OUTCOME_none)
             continue;
@@ -146,7 +148,7 @@ CASE(stage_means_add_up_to_the_mean_latency)
 
 CASE(the_footprint_is_what_a_kernel_touches_and_only_the_runs_first_read_is_compulsory)
 {
-    struct results *results = run_plain("gen:stream:op=copy,bytes=64KiB,kernels=2", NULL);
+    struct results *results = run_plain("gen:stream:op=copy,bytes=64KiB,kernels=2", nullptr);
     for (unsigned i = 0; i < 2; i++) {
         const uint64_t *l2 = results->kernels[i].totals.l2;
         assert_int_equal(l2[L2_FOOTPRINT_SECTORS], 2 * 2048);
@@ -159,7 +161,7 @@ CASE(the_footprint_is_what_a_kernel_touches_and_only_the_runs_first_read_is_comp
 CASE(a_large_footprint_is_estimated_closely)
 {
     enum { STEPS = 40000 };
-    struct totals totals = totals_of("gen:chase:footprint=1GiB,stride=4KiB,steps=40000", NULL);
+    struct totals totals = totals_of("gen:chase:footprint=1GiB,stride=4KiB,steps=40000", nullptr);
     assert_in_range(totals.l2[L2_FOOTPRINT_SECTORS], STEPS * 92 / 100, STEPS * 108 / 100);
 }
 

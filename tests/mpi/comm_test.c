@@ -43,7 +43,7 @@ static void check_arrivals(const struct comm *comm, const struct buffer *arrived
     for (unsigned from = 0; from < comm_size(comm); from++)
         if (from != to && word_count(round, from, to))
             awaited |= bit_at(from);
-    struct buffer expected = {0};
+    struct buffer expected = {};
     for (size_t place = 0; place < arrived->size; place += expected.size) {
         unsigned from = BUFFER_ITEMS(arrived, uint64_t)[place / WORD] & 0xffff;
         assert_true(from < comm_size(comm) && (awaited & bit_at(from)));
@@ -113,7 +113,7 @@ static void overlapping_exchanges_and_collectives_stay_apart(void **state)
     start_round(comm, &exchanges[0], 100);
     for (uint64_t round = 101; round <= 110; round++) {
         start_round(comm, &exchanges[round % 2], round);
-        assert_true(comm_agree(comm, true, 0, &(struct error){0}));
+        assert_true(comm_agree(comm, true, 0, &(struct error){}));
         finish_round(comm, &exchanges[(round - 1) % 2], round - 1);
     }
     finish_round(comm, &exchanges[0], 110);
@@ -133,7 +133,7 @@ static void waiting_for_a_slow_rank_counts_as_waiting(void **state)
     }
     comm_exchange_start(comm, &exchange);
     if (comm_rank(comm) == last && last != 0)
-        comm_send(comm, 0, NULL, 0);
+        comm_send(comm, 0, nullptr, 0);
     comm_exchange_finish(comm, &exchange);
     if (comm_rank(comm) == last)
         assert_true(last == 0 ? exchange.wait_seconds == 0 : exchange.wait_seconds > 0.02);
@@ -144,8 +144,8 @@ static void a_broadcast_from_any_root_replaces_the_buffer(void **state)
 {
     struct comm *comm = *state;
     for (unsigned root = 0; root < comm_size(comm); root++) {
-        struct buffer buffer = {0};
-        struct buffer expected = {0};
+        struct buffer buffer = {};
+        struct buffer expected = {};
         write_words(&buffer, 8, comm_rank(comm), root);
         write_words(&expected, 8, root, root);
         comm_broadcast(comm, root, &buffer);
@@ -156,10 +156,10 @@ static void a_broadcast_from_any_root_replaces_the_buffer(void **state)
     }
 }
 
-static void check_gather(struct comm *comm, __typeof__(comm_gather) *gather, bool is_receiver)
+static void check_gather(struct comm *comm, typeof(comm_gather) *gather, bool is_receiver)
 {
-    struct buffer mine = {0};
-    struct buffer all = {0};
+    struct buffer mine = {};
+    struct buffer all = {};
     size_t sizes[64];
     for (unsigned i = 0; i < comm_rank(comm) * 7001; i++)
         *BUFFER_PUSH(&mine, uint8_t) = (uint8_t)comm_rank(comm);
@@ -188,8 +188,8 @@ static void messages_at_the_edges_of_a_piece_arrive_whole_and_in_order(void **st
     static const size_t sizes[] = {0, 1, 16383, 16384, 16385, 16384 + 65536, 3000000};
     struct comm *comm = *state;
     unsigned last = comm_size(comm) - 1;
-    struct buffer sent = {0};
-    struct buffer received = {0};
+    struct buffer sent = {};
+    struct buffer received = {};
     for (size_t i = 0; last != 0 && i < COUNT_OF(sizes); i++) {
         for (sent.size = 0; sent.size < sizes[i];) {
             uint64_t word = scramble(sent.size + i);
@@ -213,7 +213,7 @@ static void all_ranks_get_the_earliest_error_and_of_equals_the_lowest_ranks(void
     unsigned me = comm_rank(comm);
     unsigned first_failed = comm_size(comm) > 1;
     unsigned first_early = comm_size(comm) / 2;
-    struct error error = {0};
+    struct error error = {};
     bool ok = me < first_failed || bad_input(&error, "%c", 'a' + me);
     assert_false(comm_agree(comm, ok, me >= first_early ? 5 : 9, &error));
     assert_int_equal(error.status, STATUS_BAD_INPUT);
@@ -257,10 +257,7 @@ static int route_through_a_grid(void **state)
     return 0;
 }
 
-#define WITH(test, route)                                                                          \
-    {                                                                                              \
-#test ", " #route, test, route, NULL, comm                                                 \
-    }
+#define WITH(test, route) {#test ", " #route, test, route, nullptr, comm}
 
 int main(void)
 {
@@ -280,7 +277,7 @@ int main(void)
                                   comm),
         cmocka_unit_test_prestate(scaling_samples_add_up_across_ranks, comm),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
     comm_leave(comm);
     return failures;
 }

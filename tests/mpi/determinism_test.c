@@ -63,7 +63,7 @@ static void assert_same_results(const struct trial *trial)
 
 static void run_first_alone(struct trial *trial)
 {
-    struct buffer facts = {0};
+    struct buffer facts = {};
     if (is_first(trial)) {
         struct run_request request = trial->request;
         request.output = "expected.h5";
@@ -135,7 +135,7 @@ static void try_seed(struct comm *comm, uint64_t seed)
     trial.request = (struct run_request){.trace_name = trace, .settings = settings};
     run_first_alone(&trial);
 
-    assert_true(run_again(&trial, false, (struct checkpoint_options){0}));
+    assert_true(run_again(&trial, false, (struct checkpoint_options){}));
     assert_same_results(&trial);
 
     struct checkpoint_options stop = {.stops_run = true};
@@ -162,8 +162,8 @@ static bool is_chosen(uint64_t seed, unsigned ranks)
 static void random_runs_conserve_and_never_depend_on_the_ranks(void **state)
 {
     struct comm *comm = *state;
-    struct buffer name = {0};
-    void *folder = NULL;
+    struct buffer name = {};
+    void *folder = nullptr;
     if (comm_rank(comm) == 0) {
         assert_int_equal(enter_config_folder(&folder), 0);
         buffer_append(&name, folder, strlen(folder) + 1);
@@ -186,7 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(random_runs_conserve_and_never_depend_on_the_ranks, comm),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
     comm_leave(comm);
     return failures;
 }

@@ -17,7 +17,7 @@ CASE(every_hash_gives_each_place_once_a_round_for_any_count)
     for (size_t hash = 0; hash < COUNT_OF(hashes); hash++) {
         for (uint64_t count = 1; count <= MOST_PLACES; count++) {
             uint64_t round = roll(&dice, UINT64_C(1) << 48);
-            unsigned uses[MOST_PLACES] = {0};
+            unsigned uses[MOST_PLACES] = {};
             for (uint64_t i = 0; i < count; i++) {
                 struct division dealt = deal(round * count + i, divisor_of(count), hashes[hash]);
                 assert_int_equal(dealt.quotient, round);
@@ -35,7 +35,7 @@ CASE(the_mixing_hash_spreads_any_stride_over_any_count)
     for (const uint64_t *count = counts; count < counts + COUNT_OF(counts); count++) {
         const uint64_t strides[] = {2, 64, *count, *count * *count, 1 << 20, UINT64_C(1) << 28};
         for (size_t stride = 0; stride < COUNT_OF(strides); stride++) {
-            unsigned uses[MOST_PLACES] = {0};
+            unsigned uses[MOST_PLACES] = {};
             for (uint64_t i = 0; i < EACH * *count; i++)
                 uses[deal(i * strides[stride], divisor_of(*count), hash_mix).remainder]++;
             /* Five standard deviations of a fair draw. */

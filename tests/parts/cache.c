@@ -35,7 +35,7 @@ static bool holds(struct cache_rig *rig, uint64_t address)
 
 CASE(each_sector_hits_merges_or_misses_on_its_own)
 {
-    struct cache_rig *rig = cache_rig_new((struct cache_spec){0});
+    struct cache_rig *rig = cache_rig_new((struct cache_spec){});
     load(rig, A, 0x1);
     rig_read(rig, A, 0x2);
     assert_outcome(rig, 0, 0, 0x2, 0x2);
@@ -74,7 +74,7 @@ CASE(addresses_that_differ_only_in_a_high_bit_are_different_lines)
 
 CASE(waiters_are_served_oldest_first_once_all_their_sectors_are_in)
 {
-    struct cache_rig *rig = cache_rig_new((struct cache_spec){0});
+    struct cache_rig *rig = cache_rig_new((struct cache_spec){});
     rig_read(rig, A, 0x3);
     uint32_t line = rig->outcome.line;
     cache_wait(&rig->cache, line, 0x3, 11);
@@ -123,7 +123,7 @@ CASE(a_sector_takes_only_so_many_waiters)
 
 CASE(a_set_full_of_dirty_lines_gives_way_with_a_write_back)
 {
-    struct cache_rig *rig = cache_rig_new((struct cache_spec){0});
+    struct cache_rig *rig = cache_rig_new((struct cache_spec){});
     store(rig, B, UINT32_MAX, WRITE_BACK, ALLOCATE_LAZY);
     store(rig, A, UINT32_MAX, WRITE_BACK, ALLOCATE_LAZY);
     assert_int_equal(rig->outcome.evicted_dirty, 0);
@@ -145,7 +145,7 @@ CASE(a_line_that_was_written_through_leaves_clean)
 
 CASE(a_lazily_written_sector_is_readable_only_once_it_is_whole)
 {
-    struct cache_rig *rig = cache_rig_new((struct cache_spec){0});
+    struct cache_rig *rig = cache_rig_new((struct cache_spec){});
     store(rig, A, 0x0000ffff, WRITE_BACK, ALLOCATE_LAZY);
     assert_outcome(rig, 0, 0, 0x1, 0);
     store(rig, A, 0xffff0000, WRITE_BACK, ALLOCATE_LAZY);
@@ -166,7 +166,7 @@ CASE(an_evicted_lines_bytes_do_not_count_toward_its_successor)
 
 CASE(fetch_on_write_fetches_only_partly_written_sectors)
 {
-    struct cache_rig *rig = cache_rig_new((struct cache_spec){0});
+    struct cache_rig *rig = cache_rig_new((struct cache_spec){});
     store(rig, A, UINT32_MAX, WRITE_BACK, ALLOCATE_FETCH);
     assert_outcome(rig, 0, 0, 0x1, 0);
     store(rig, B, 0xf, WRITE_BACK, ALLOCATE_FETCH);
@@ -176,7 +176,7 @@ CASE(fetch_on_write_fetches_only_partly_written_sectors)
 
 CASE(without_allocation_a_write_miss_passes_by)
 {
-    struct cache_rig *rig = cache_rig_new((struct cache_spec){0});
+    struct cache_rig *rig = cache_rig_new((struct cache_spec){});
     assert_int_equal(store(rig, A, UINT32_MAX, WRITE_BACK, ALLOCATE_NONE), CACHE_BYPASSED);
     assert_false(holds(rig, A));
     assert_int_equal(store(rig, A, UINT32_MAX, WRITE_BACK, ALLOCATE_NONE), CACHE_SERVED);
@@ -185,7 +185,7 @@ CASE(without_allocation_a_write_miss_passes_by)
 
 CASE(write_evict_drops_the_line)
 {
-    struct cache_rig *rig = cache_rig_new((struct cache_spec){0});
+    struct cache_rig *rig = cache_rig_new((struct cache_spec){});
     load(rig, A, 0x1);
     assert_int_equal(store(rig, A, 0xf, WRITE_EVICT, ALLOCATE_LAZY), CACHE_BYPASSED);
     assert_false(holds(rig, A));

@@ -32,7 +32,7 @@ static struct archive restoring(const struct buffer *saved)
 
 CASE(a_ring_keeps_its_order_when_it_grows_while_wrapped)
 {
-    struct ring ring = {0};
+    struct ring ring = {};
     push_times(&ring, 0, 6);
     pop_times(&ring, 0, 5);
     push_times(&ring, 6, 100);
@@ -44,7 +44,7 @@ CASE(a_ring_keeps_its_order_when_it_grows_while_wrapped)
 
 CASE(a_ring_outlives_its_32_bit_positions)
 {
-    struct ring ring = {0};
+    struct ring ring = {};
     push_times(&ring, 0, 1);
     ring.head = ring.tail = UINT32_MAX - 2;
     push_times(&ring, 0, 20);
@@ -55,7 +55,7 @@ CASE(a_ring_outlives_its_32_bit_positions)
 
 CASE(a_pools_items_keep_their_names_as_it_grows)
 {
-    struct pool pool = {0};
+    struct pool pool = {};
     for (uint64_t i = 1; i <= 100; i++)
         assert_int_equal(add_time(&pool, 7 * i), i);
     for (uint32_t i = 1; i <= 100; i++)
@@ -65,7 +65,7 @@ CASE(a_pools_items_keep_their_names_as_it_grows)
 
 CASE(a_pool_reuses_what_was_given_back_before_it_grows)
 {
-    struct pool pool = {0};
+    struct pool pool = {};
     for (unsigned i = 0; i < 3; i++)
         add_time(&pool, 0);
     POOL_GIVE_BACK(&pool, struct item, 1);
@@ -78,8 +78,8 @@ CASE(a_pool_reuses_what_was_given_back_before_it_grows)
 
 CASE(a_wrapped_ring_is_restored_in_order)
 {
-    struct ring ring = {0}, restored = {0};
-    struct buffer saved = {0};
+    struct ring ring = {}, restored = {};
+    struct buffer saved = {};
     push_times(&ring, 0, 7);
     pop_times(&ring, 0, 6);
     push_times(&ring, 7, 12);
@@ -95,8 +95,8 @@ CASE(a_wrapped_ring_is_restored_in_order)
 
 CASE(a_restored_pool_has_the_same_items_and_hands_out_the_same_names)
 {
-    struct pool pool = {0}, restored = {0};
-    struct buffer saved = {0};
+    struct pool pool = {}, restored = {};
+    struct buffer saved = {};
     for (uint64_t i = 1; i <= 32; i++)
         add_time(&pool, i);
     POOL_GIVE_BACK(&pool, struct item, 9);
@@ -113,11 +113,11 @@ CASE(a_restored_pool_has_the_same_items_and_hands_out_the_same_names)
 
 CASE(a_table_of_mostly_zeros_is_saved_small_and_restored_whole)
 {
-    uint8_t table[100003] = {0}, restored[sizeof table] = {0};
+    uint8_t table[100003] = {}, restored[sizeof table] = {};
     table[0] = 1;
     table[50000] = 2;
     table[100002] = 3;
-    struct buffer saved = {0};
+    struct buffer saved = {};
     archive_table(&(struct archive){.saved = &saved}, table, sizeof table);
     assert_true(saved.size < sizeof table / 10);
     struct archive archive = restoring(&saved);

@@ -10,10 +10,7 @@
 #include <stdlib.h>
 
 enum { BLOCK_CYCLES = 100 };
-#define EMPTY                                                                                      \
-    {                                                                                              \
-        ""                                                                                         \
-    }
+#define EMPTY {""}
 
 struct fake_gpu {
     struct dispatcher dispatcher;
@@ -28,7 +25,7 @@ static uint16_t launch_kernel(void *context, const struct kernel_facts *facts)
 }
 
 static void start_block(void *context, uint32_t sm, const struct block_start *start,
-                        __attribute__((unused)) const struct block_cluster *cluster)
+                        [[maybe_unused]] const struct block_cluster *cluster)
 {
     struct fake_gpu *gpu = context;
     fprintf(gpu->log, "%c%u@%" PRIu64 " ", 'a' + start->launch, sm, start->time);
@@ -45,7 +42,7 @@ static void end_kernel(void *context, uint16_t launch, uint64_t end, bool is_cut
             end);
 }
 
-static void copy_to_device(void *context, __attribute__((unused)) uint64_t address, uint64_t bytes)
+static void copy_to_device(void *context, [[maybe_unused]] uint64_t address, uint64_t bytes)
 {
     fprintf(((struct fake_gpu *)context)->log, "copy%" PRIu64 " ", bytes);
 }
@@ -61,7 +58,7 @@ static void assert_dispatch(const char *name, const char *const *changes, const 
 {
     struct config config = plain_config(changes);
     struct trace *trace = open_alone(name);
-    char *log = NULL;
+    char *log = nullptr;
     size_t size = 0;
     struct fake_gpu gpu = {.log = open_memstream(&log, &size)};
     struct dispatch_orders orders = {.gpu = &gpu,

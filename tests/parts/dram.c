@@ -28,7 +28,7 @@ static struct served serve(const char *const *changes, const struct step *steps,
     struct config config = plain_config(changes);
     struct channel_spec spec = channel_spec_of(&config);
     struct tally *tally = lone_tally_new(&config);
-    struct arena arena = {0};
+    struct arena arena = {};
     struct channel channel;
     channel_init(&channel, &spec, 0, &arena);
     for (uint32_t i = 0; i < count; i++)
@@ -39,7 +39,7 @@ static struct served serve(const char *const *changes, const struct step *steps,
                                   .bank = steps[i].bank,
                                   .sectors = (uint8_t)max_of(steps[i].sectors, 1),
                                   .is_write = steps[i].is_write};
-    struct served served = {0};
+    struct served served = {};
     struct ring *replies = &channel.paths->replies;
     for (uint64_t now = 0; count; now++) {
         assert_true(now < 30000);
@@ -69,35 +69,26 @@ static struct served check(const char *const *changes, const struct step *steps,
 #define CHECK(changes, ...)                                                                        \
     check(changes, (const struct step[]){__VA_ARGS__},                                             \
           sizeof((const struct step[]){__VA_ARGS__}) / sizeof(struct step))
-#define READ(arrival, bank, row, started)                                                          \
-    {                                                                                              \
-        arrival, bank, row, started, false, 1                                                      \
-    }
-#define WRITE(arrival, bank, row, started)                                                         \
-    {                                                                                              \
-        arrival, bank, row, started, true, 1                                                       \
-    }
-#define READ_LINE(arrival, bank, row, started)                                                     \
-    {                                                                                              \
-        arrival, bank, row, started, false, 4                                                      \
-    }
+#define READ(arrival, bank, row, started) {arrival, bank, row, started, false, 1}
+#define WRITE(arrival, bank, row, started) {arrival, bank, row, started, true, 1}
+#define READ_LINE(arrival, bank, row, started) {arrival, bank, row, started, false, 4}
 
 CASE(a_read_waits_trcd_for_its_row_and_its_data_takes_cl_and_a_burst)
 {
-    struct served served = CHECK(NULL, READ(5, 0, 0, 5 + 12));
+    struct served served = CHECK(nullptr, READ(5, 0, 0, 5 + 12));
     assert_int_equal(served.replies[0].time, 17 + 14 + 1 + PLAIN_DRAM_PATH / 2);
 }
 
 CASE(a_read_of_the_open_row_starts_at_once)
 {
-    struct served served = CHECK(NULL, READ(0, 0, 0, 12), READ(100, 0, 0, 100));
+    struct served served = CHECK(nullptr, READ(0, 0, 0, 12), READ(100, 0, 0, 100));
     assert_int_equal(served.counters[DRAM_ACTIVATES], 1);
     assert_int_equal(served.counters[DRAM_ROW_HITS], 1);
 }
 
 CASE(another_row_waits_for_trp_and_trcd)
 {
-    CHECK(NULL, READ(0, 0, 0, 12), READ(100, 0, 1, 100 + 11 + 12));
+    CHECK(nullptr, READ(0, 0, 0, 12), READ(100, 0, 1, 100 + 11 + 12));
 }
 
 CASE(a_row_stays_open_for_tras)
@@ -112,17 +103,17 @@ CASE(activates_of_one_bank_are_trc_apart)
 
 CASE(activates_of_different_banks_are_trrd_apart)
 {
-    CHECK(NULL, READ(0, 1, 0, 12), READ(1, 2, 0, 3 + 12));
+    CHECK(nullptr, READ(0, 1, 0, 12), READ(1, 2, 0, 3 + 12));
 }
 
 CASE(a_precharge_waits_trtp_after_a_read)
 {
-    CHECK(NULL, READ(0, 0, 0, 12), READ(100, 0, 0, 100), READ(101, 0, 1, 100 + 4 + 11 + 12));
+    CHECK(nullptr, READ(0, 0, 0, 12), READ(100, 0, 0, 100), READ(101, 0, 1, 100 + 4 + 11 + 12));
 }
 
 CASE(a_precharge_waits_twr_after_write_data)
 {
-    CHECK(NULL, READ(0, 0, 0, 12), WRITE(100, 0, 0, 100),
+    CHECK(nullptr, READ(0, 0, 0, 12), WRITE(100, 0, 0, 100),
           READ(101, 0, 1, 100 + 2 + 1 + 10 + 11 + 12));
 }
 
@@ -135,12 +126,12 @@ CASE(columns_are_further_apart_within_a_bank_group)
 
 CASE(a_read_waits_twtr_after_write_data)
 {
-    CHECK(NULL, READ(0, 0, 0, 12), WRITE(100, 0, 0, 100), READ(101, 0, 0, 100 + 2 + 1 + 6));
+    CHECK(nullptr, READ(0, 0, 0, 12), WRITE(100, 0, 0, 100), READ(101, 0, 0, 100 + 2 + 1 + 6));
 }
 
 CASE(write_data_follows_read_data_after_the_bus_has_turned)
 {
-    CHECK(NULL, READ(0, 0, 0, 12), WRITE(13, 0, 0, 12 + 14 + 1 + 2 - 2));
+    CHECK(nullptr, READ(0, 0, 0, 12), WRITE(13, 0, 0, 12 + 14 + 1 + 2 - 2));
 }
 
 CASE(a_narrow_bus_spaces_the_columns_by_their_bursts)
@@ -152,7 +143,7 @@ CASE(a_narrow_bus_spaces_the_columns_by_their_bursts)
 
 CASE(frfcfs_takes_the_open_row_first)
 {
-    CHECK(NULL, READ(0, 0, 0, 12), READ(1, 0, 1, 39 + 12), READ(2, 0, 0, 14));
+    CHECK(nullptr, READ(0, 0, 0, 12), READ(1, 0, 1, 39 + 12), READ(2, 0, 0, 14));
 }
 
 CASE(frfcfs_chooses_only_within_its_queue)
@@ -169,7 +160,7 @@ CASE(fifo_keeps_the_order_of_arrival)
 
 CASE(under_fifo_alone_a_busy_bank_holds_up_the_others)
 {
-    CHECK(NULL, READ(0, 0, 0, 12), READ(1, 0, 1, 51), READ(5, 1, 0, 5 + 12));
+    CHECK(nullptr, READ(0, 0, 0, 12), READ(1, 0, 1, 51), READ(5, 1, 0, 5 + 12));
     CHECK(ASSIGNING("dram.scheduler=fifo"), READ(0, 0, 0, 12), READ(1, 0, 1, 51),
           READ(5, 1, 0, 12 + 12));
 }
@@ -210,7 +201,7 @@ CASE(random_requests_are_all_served_and_never_share_the_bus)
         struct served served = serve(ASSIGNING(trial % 2 ? "dram.scheduler=fifo" : "dram.queue=99",
                                                "dram.bytes_per_cycle=16"),
                                      steps, MOST_REQUESTS);
-        bool is_taken[32768] = {0};
+        bool is_taken[32768] = {};
         for (size_t i = 0; i < MOST_REQUESTS; i++) {
             uint64_t data = served.replies[i].started + (steps[i].is_write ? 2 : 14);
             for (unsigned cycle = 0; cycle < 2U * steps[i].sectors; cycle++) {

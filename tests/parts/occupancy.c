@@ -44,16 +44,16 @@ static void assert_refused(struct trace_kernel kernel, const char *change, const
 
 CASE(the_scarcest_resource_bounds_the_blocks)
 {
-    assert_fits(fit(kernel_of(1, 16, 0), NULL), 32, LIMITED_BY_blocks);
-    assert_fits(fit(kernel_of(12, 16, 0), NULL), 5, LIMITED_BY_threads);
-    assert_fits(fit(kernel_of(8, 64, 0), NULL), 4, LIMITED_BY_registers);
-    assert_fits(fit(kernel_of(8, 16, 32 * KIB), NULL), 3, LIMITED_BY_shared_memory);
+    assert_fits(fit(kernel_of(1, 16, 0), nullptr), 32, LIMITED_BY_blocks);
+    assert_fits(fit(kernel_of(12, 16, 0), nullptr), 5, LIMITED_BY_threads);
+    assert_fits(fit(kernel_of(8, 64, 0), nullptr), 4, LIMITED_BY_registers);
+    assert_fits(fit(kernel_of(8, 16, 32 * KIB), nullptr), 3, LIMITED_BY_shared_memory);
     assert_fits(fit(kernel_of(8, 16, 0), ASSIGNING("sm.count=400")), 3, LIMITED_BY_grid);
 }
 
 CASE(registers_are_allocated_in_granules)
 {
-    assert_fits(fit(kernel_of(8, 33, 0), NULL), 6, LIMITED_BY_registers);
+    assert_fits(fit(kernel_of(8, 33, 0), nullptr), 6, LIMITED_BY_registers);
     assert_fits(fit(kernel_of(8, 33, 0), ASSIGNING("sm.register_granule=1")), 7,
                 LIMITED_BY_registers);
 }
@@ -66,9 +66,9 @@ CASE(the_drivers_shared_memory_counts_for_each_block)
 
 CASE(the_l1_has_what_the_least_sufficient_carve_out_leaves)
 {
-    assert_int_equal(fit(kernel_of(8, 16, 0), NULL).l1_ways, 256);
-    assert_int_equal(fit(kernel_of(8, 16, 4 * KIB), NULL).l1_ways, 192);
-    assert_int_equal(fit(kernel_of(8, 16, 4 * KIB + 1), NULL).l1_ways, 64);
+    assert_int_equal(fit(kernel_of(8, 16, 0), nullptr).l1_ways, 256);
+    assert_int_equal(fit(kernel_of(8, 16, 4 * KIB), nullptr).l1_ways, 192);
+    assert_int_equal(fit(kernel_of(8, 16, 4 * KIB + 1), nullptr).l1_ways, 64);
     assert_int_equal(fit(kernel_of(8, 16, 9 * KIB), ASSIGNING("shared.carveouts=none")).l1_ways,
                      256);
 }

@@ -74,25 +74,23 @@ struct sightings {
     uint32_t hit, fill, evict;
 };
 
-static void note_hit(const struct replacement_set *set, __attribute__((unused)) uint32_t way,
-                     uint32_t pc)
+static void note_hit(const struct replacement_set *set, [[maybe_unused]] uint32_t way, uint32_t pc)
 {
     ((struct sightings *)set->cache_state)->hit = pc;
 }
 
-static void note_fill(const struct replacement_set *set, __attribute__((unused)) uint32_t way,
-                      uint32_t pc)
+static void note_fill(const struct replacement_set *set, [[maybe_unused]] uint32_t way, uint32_t pc)
 {
     ((struct sightings *)set->cache_state)->fill = pc;
 }
 
-static void note_evict(const struct replacement_set *set, __attribute__((unused)) uint32_t way,
+static void note_evict(const struct replacement_set *set, [[maybe_unused]] uint32_t way,
                        uint32_t pc)
 {
     ((struct sightings *)set->cache_state)->evict = pc;
 }
 
-static int bypass_streams(__attribute__((unused)) const struct replacement_set *set, uint32_t pc)
+static int bypass_streams([[maybe_unused]] const struct replacement_set *set, uint32_t pc)
 {
     return pc == STREAMING_PC ? VICTIM_BYPASS : 0;
 }
@@ -169,15 +167,15 @@ static void compare_with_textbook(struct dice *dice, enum textbook policy)
     uint32_t sets = 1 + (uint32_t)roll(dice, MOST_SETS), ways = 1 + (uint32_t)roll(dice, MOST_WAYS);
     struct cache_rig *rig = cache_rig_new((struct cache_spec){
         .sets = divisor_of(sets), .ways = ways, .replacement = policies[policy]});
-    struct naive_line lines[MOST_SETS][MOST_WAYS] = {0};
+    struct naive_line lines[MOST_SETS][MOST_WAYS] = {};
     for (uint64_t time = 1; time <= 3000; time++) {
         uint64_t number = scramble(roll(dice, 2 * (uint64_t)sets * ways)) >> 8;
         uint8_t sectors = (uint8_t)(1 + roll(dice, 15));
-        struct naive_line evicted = {0}, wanted = {number, time, .prediction = DISTANT - 1};
+        struct naive_line evicted = {}, wanted = {number, time, .prediction = DISTANT - 1};
         struct naive_line *line = naive_touch(lines[number % sets], ways, policy, wanted, &evicted);
         struct cache_access access = rig_access(rig, number * RIG_LINE, sectors);
         if (one_in(dice, 3)) {
-            cache_write(&rig->cache, &access, NULL, WRITE_BACK, ALLOCATE_LAZY, &rig->outcome);
+            cache_write(&rig->cache, &access, nullptr, WRITE_BACK, ALLOCATE_LAZY, &rig->outcome);
             line->dirty |= sectors;
         } else {
             cache_read(&rig->cache, &access, &rig->outcome);

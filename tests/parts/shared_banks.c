@@ -69,7 +69,7 @@ CASE(inactive_lanes_take_no_pass)
 
 static unsigned deepest_bank(const struct warp_access *access, unsigned banks)
 {
-    unsigned depths[64] = {0}, deepest = 0;
+    unsigned depths[64] = {}, deepest = 0;
     for (unsigned lane = 0; lane < count_bits(access->mask); lane++) {
         uint64_t word = lane_address(&access->addresses, lane) / WORD_BYTES;
         bool is_new = true;

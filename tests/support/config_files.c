@@ -15,8 +15,8 @@ int enter_config_folder(void **state)
     return mkdtemp(folder) ? chdir(folder) : -1;
 }
 
-static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
-                        __attribute__((unused)) int type, __attribute__((unused)) struct FTW *walk)
+static int remove_entry(const char *path, [[maybe_unused]] const struct stat *status,
+                        [[maybe_unused]] int type, [[maybe_unused]] struct FTW *walk)
 {
     return remove(path);
 }
@@ -50,7 +50,7 @@ static bool try_config(const char *name, const char *const *assignments, struct 
 
 struct config accepted_config(const char *name, const char *const *assignments)
 {
-    struct config config = {0};
+    struct config config = {};
     struct error error;
     if (!try_config(name, assignments, &config, &error))
         fail_msg("%s", error.message);
@@ -60,7 +60,7 @@ struct config accepted_config(const char *name, const char *const *assignments)
 void assert_config_refused(const char *name, const char *const *assignments, const char *part)
 {
     struct config config;
-    struct error error = {0};
+    struct error error = {};
     assert_false(try_config(name, assignments, &config, &error));
     assert_int_equal(error.status, STATUS_BAD_INPUT);
     assert_contains(error.message, part);

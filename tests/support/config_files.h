@@ -9,9 +9,9 @@ int leave_config_folder(void **state);
 
 void write_config_file(const char *path, const char *text);
 
-/* Loads a preset, file or folder, applies the assignments up to a NULL, and resolves. */
+/* Loads a preset, file or folder, applies the assignments up to a nullptr, and resolves. */
 struct config accepted_config(const char *name, const char *const *assignments);
 /* As bad input, with `part` in the message. */
 void assert_config_refused(const char *name, const char *const *assignments, const char *part);
 
-#define ASSIGNING(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define ASSIGNING(...) ((const char *const[]){__VA_ARGS__, nullptr})

@@ -30,7 +30,7 @@ static void check_schedulers(const struct results *results, uint32_t kernel)
 static void check_instructions(const struct results *results, uint32_t kernel)
 {
     const uint64_t *sm = results->kernels[kernel].totals.sm;
-    uint64_t sums[INSTRUCTION_COLUMNS] = {0};
+    uint64_t sums[INSTRUCTION_COLUMNS] = {};
     struct error error;
     size_t count;
     struct results_instruction *instructions =
@@ -140,7 +140,7 @@ static void check_stages(const struct results *results, uint32_t kernel)
 
 static void check_timeline(const struct results *results)
 {
-    uint64_t expected[TIMELINE_COLUMNS] = {0};
+    uint64_t expected[TIMELINE_COLUMNS] = {};
     for (uint32_t i = 0; i < results->kernel_count; i++) {
         const struct totals *totals = &results->kernels[i].totals;
         uint64_t warps = totals->sm[SM_BLOCKS] * results->kernels[i].launch.warps_per_block;
@@ -155,7 +155,7 @@ static void check_timeline(const struct results *results)
         expected[TIMELINE_DRAM_READ_SECTORS] += totals->dram[DRAM_READ_SECTORS];
         expected[TIMELINE_DRAM_WRITE_SECTORS] += totals->dram[DRAM_WRITE_SECTORS];
     }
-    uint64_t sums[TIMELINE_COLUMNS] = {0};
+    uint64_t sums[TIMELINE_COLUMNS] = {};
     for (size_t bin = 0; bin < TIMELINE_BINS; bin++)
         add_counts(sums, results->outcome.timeline->bins[bin], TIMELINE_COLUMNS);
     for (unsigned column = 0; column <= TIMELINE_DRAM_WRITE_SECTORS; column++)

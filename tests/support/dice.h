@@ -3,8 +3,6 @@
 
 #include "base/numbers.h"
 
-#include <stdbool.h>
-
 struct dice {
     uint64_t state;
 };

@@ -8,7 +8,7 @@
 
 struct trace *open_alone(const char *name)
 {
-    struct error error = {0};
+    struct error error = {};
     struct comm *comm = comm_alone();
     struct trace *trace =
         trace_open(name, &(struct trace_options){.scratch_folder = P_tmpdir}, comm, &error);
@@ -35,13 +35,13 @@ static void take_operands(struct warp_cursor *cursor, struct seen_step *step)
 
 void visit_steps(const char *name, step_visitor *visit, void *context)
 {
-    struct error error = {0};
+    struct error error = {};
     struct trace *trace = open_alone(name);
     struct trace_program program;
     assert_true(trace_load_kernel(trace, 0, &program, &error));
     struct seen_step step = {.kernel = trace_kernel(trace, 0)};
     for (; step.block < step.kernel->block_count; step.block++) {
-        struct warp_cursor cursors[WARP_LANES] = {0};
+        struct warp_cursor cursors[WARP_LANES] = {};
         assert_true(cursors_open_block(trace, 0, step.block, cursors, &error));
         for (step.warp = 0; step.warp < step.kernel->warps_per_block; step.warp++) {
             struct warp_cursor *cursor = &cursors[step.warp];

@@ -10,7 +10,7 @@ enum { HOPPER_SLOW = 100, HOPPER_TMA = 40, HOPPER_DSM = 60, HOPPER_TENSOR = 30 }
     ASSIGNING("sm.count=4", "sm.sub_cores=4", "sfu.latency=100 cycles", "tma.latency=40 cycles",   \
               "dsm.latency=60 cycles", "dsm.bytes_per_cycle=40 B", "tensor.latency=30 cycles",     \
               "tensor.macs_per_cycle=2048", __VA_ARGS__)
-#define PLAIN_HOPPER HOPPER(NULL)
+#define PLAIN_HOPPER HOPPER(nullptr)
 
 #define ALL "ffffffff"
 #define LANE_0 "00000001"

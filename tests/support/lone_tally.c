@@ -6,7 +6,7 @@ struct tally *lone_tally_new(const struct config *config)
 {
     static const struct trace_kernel kernel = {.name = "lone"};
     struct tally *tally = allocate(1, sizeof *tally);
-    tally->records[0] = record_new(config, &kernel, (struct trace_program){0});
+    tally->records[0] = record_new(config, &kernel, (struct trace_program){});
     timeline_init(&tally->timeline);
     return tally;
 }

@@ -69,8 +69,8 @@ struct made_up_run *made_up_run(const char *assignment, ...)
 static glob_t list_folder(const char *folder)
 {
     char *pattern = format_text("%s/*", folder);
-    glob_t found = {0};
-    glob(pattern, 0, NULL, &found);
+    glob_t found = {};
+    glob(pattern, 0, nullptr, &found);
     free(pattern);
     return found;
 }
@@ -146,7 +146,7 @@ struct results *publish_and_open(struct made_up_run *run, struct results_writer 
 {
     bool is_published = results_publish(writer, &run->outcome, &run->error);
     results_close(writer);
-    struct results *results = is_published ? results_open(run->path, &run->error) : NULL;
+    struct results *results = is_published ? results_open(run->path, &run->error) : nullptr;
     if (!results)
         fail_msg("%s", run->error.message);
     return results;

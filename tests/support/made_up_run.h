@@ -16,7 +16,7 @@ struct made_up_run {
     struct error error;
 };
 
-/* The default GPU, changed by "key=value" assignments up to a NULL. */
+/* The default GPU, changed by "key=value" assignments up to a nullptr. */
 struct made_up_run *made_up_run(const char *assignment, ...);
 /* Removes its folder too. */
 void made_up_free(struct made_up_run *run);

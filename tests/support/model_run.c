@@ -100,7 +100,7 @@ uint64_t cost_of(const char *before, const char *added, const char *const *chang
 struct error refusal_of(const char *trace, const char *const *changes)
 {
     struct settings *settings = plain_settings(changes);
-    struct error error = {0};
+    struct error error = {};
     assert_false(
         try_alone((struct run_request){.trace_name = trace, .settings = settings}, &error));
     assert_int_equal(error.status, STATUS_BAD_INPUT);

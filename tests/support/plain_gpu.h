@@ -21,6 +21,6 @@ enum {
     PLAIN_CLOSED_ROW = PLAIN_OPEN_ROW + PLAIN_RCD,
 };
 
-/* `changes` is NULL, or from ASSIGNING(). */
+/* `changes` is nullptr, or from ASSIGNING(). */
 struct settings *plain_settings(const char *const *changes);
 struct config plain_config(const char *const *changes);

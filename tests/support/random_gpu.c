@@ -89,7 +89,7 @@ static char *pick(struct dice *dice, const char *values)
     return format_text("%.*s", (int)strcspn(values, "|"), values);
 }
 
-/* NULL keeps the default. */
+/* nullptr keeps the default. */
 static char *random_value(struct dice *dice, enum key_id id)
 {
     const struct key *key = &config_keys[id];
@@ -101,7 +101,7 @@ static char *random_value(struct dice *dice, enum key_id id)
         return pick(dice, "yes|no");
     if (key->kind == KIND_TIME && one_in(dice, 3))
         return pick(dice, "0 cycles|1 cycle|2 cycles|5 cycles|11 ns|70 cycles");
-    return NULL;
+    return nullptr;
 }
 
 /* Leaves the settings as they are if the change is refused. */

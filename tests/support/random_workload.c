@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum { MOST_KERNELS = 5, REGISTERS = 6 };
-#define GLOBAL_DATA UINT64_C(0x7f0000000000)
+constexpr uint64_t GLOBAL_DATA = 0x7f0000000000;
 
 static const char *const GENERATED[] = {
     "stream:op=triad,bytes=12KiB,items=2,host_copy=yes",
@@ -89,7 +89,7 @@ static void write_instruction(FILE *code, struct dice *dice)
 
 static char *random_code(struct dice *dice)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *code = open_memstream(&text, &size);
     for (uint64_t count = roll(dice, 12); count; count--)

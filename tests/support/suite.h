@@ -12,6 +12,6 @@ struct suite_case {
 #define CASE(name)                                                                                 \
     static void name(void **state);                                                                \
     static const struct suite_case *const name##_entry                                             \
-        __attribute__((used, section("suite_cases"))) =                                            \
+        [[gnu::used, gnu::section("suite_cases")]] =                                               \
             &(const struct suite_case){__FILE__, cmocka_unit_test(name)};                          \
-    static void name(__attribute__((unused)) void **state)
+    static void name([[maybe_unused]] void **state)

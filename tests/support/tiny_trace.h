@@ -5,8 +5,8 @@
 #include <stdint.h>
 
 #define TINY_TRACE "kernelslist.g"
-#define SHARED_WINDOW UINT64_C(0x7f9000000000)
-#define LOCAL_WINDOW UINT64_C(0x7f8000000000)
+constexpr uint64_t SHARED_WINDOW = 0x7f9000000000;
+constexpr uint64_t LOCAL_WINDOW = 0x7f8000000000;
 
 enum { MOST_CODES = 6 };
 

@@ -46,7 +46,7 @@ void write_text(const char *path, const char *text)
 struct buffer read_bytes(const char *path)
 {
     struct error error;
-    struct buffer bytes = {0};
+    struct buffer bytes = {};
     uint64_t size = 0;
     int file = file_open(path, &size, &error);
     assert_true(file >= 0 && file_read(file, 0, buffer_extend(&bytes, size), size));
@@ -112,7 +112,7 @@ static void append_warp(struct buffer *file, struct buffer *index, const char *l
 void write_tracez(const char *path, const char *header, const char *const *warps,
                   uint32_t block_count, uint32_t warps_per_block)
 {
-    struct buffer file = {0}, index = {0};
+    struct buffer file = {}, index = {};
     append_text(&file, "%s\n#traces format = PC mask and the rest\n\n%c", header, 0);
     append_word(&file, sizeof dictionary);
     append_word(&file, 2);
@@ -135,9 +135,9 @@ void write_tracez(const char *path, const char *header, const char *const *warps
 
 void write_packed(const char *path, const char *trace_name)
 {
-    struct error error = {0};
+    struct error error = {};
     struct comm *comm = comm_alone();
-    struct trace *trace = trace_open_to_save(trace_name, NULL, comm, &error);
+    struct trace *trace = trace_open_to_save(trace_name, nullptr, comm, &error);
     int file = creat(path, 0644);
     if (!trace || !trace_save(trace, file, path, &error))
         fail_msg("%s", error.message);
@@ -204,10 +204,10 @@ static bool list_block(struct buffer *text, struct trace *trace, uint32_t kernel
 
 char *try_listing(const char *name, struct error *error)
 {
-    struct trace *trace = try_trace(name, (struct trace_options){0}, error);
-    struct buffer text = {0};
+    struct trace *trace = try_trace(name, (struct trace_options){}, error);
+    struct buffer text = {};
     append_text(&text, "%s", "");
-    bool ok = trace != NULL;
+    bool ok = trace != nullptr;
     for (uint32_t kernel = 0; ok && kernel < trace_kernel_count(trace); kernel++) {
         struct trace_program program;
         ok = trace_load_kernel(trace, kernel, &program, error);
@@ -223,7 +223,7 @@ char *try_listing(const char *name, struct error *error)
 
 char *listing(const char *name)
 {
-    struct error error = {0};
+    struct error error = {};
     char *text = try_listing(name, &error);
     if (!text)
         fail_msg("%s", error.message);
@@ -232,8 +232,8 @@ char *listing(const char *name)
 
 uint64_t identity_of(const char *name)
 {
-    struct error error = {0};
-    struct trace *trace = try_trace(name, (struct trace_options){0}, &error);
+    struct error error = {};
+    struct trace *trace = try_trace(name, (struct trace_options){}, &error);
     if (!trace)
         fail_msg("%s", error.message);
     uint64_t identity = trace_identity(trace);
@@ -243,9 +243,9 @@ uint64_t identity_of(const char *name)
 
 void assert_trace_refused(const char *name, const char *part)
 {
-    struct error error = {0};
+    struct error error = {};
     char *text = try_listing(name, &error);
-    bool was_read = text != NULL;
+    bool was_read = text != nullptr;
     free(text);
     if (was_read)
         fail_msg("%s was read, and not refused with '%s'", name, part);
@@ -260,7 +260,7 @@ void fuzz_trace(const void *start, size_t start_size, const void *data, size_t s
         !file_write(file, start_size, data, size))
         abort();
     char *path = format_text("/proc/self/fd/%d", file);
-    struct error error = {0};
+    struct error error = {};
     char *text = try_listing(path, &error);
     if (!text && (error.status != STATUS_BAD_INPUT || !strstr(error.message, "/proc/self/fd/")))
         abort();

@@ -11,8 +11,7 @@
     "-shmem base_addr = 0x00007f0001000000\n-local mem base_addr = 0x00007f0002000000\n"           \
     "-accelsim tracer version = " version "\n"
 
-void append_text(struct buffer *text, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void append_text(struct buffer *text, const char *format, ...);
 void write_bytes(const char *path, const void *data, size_t size);
 void write_text(const char *path, const char *text);
 struct buffer read_bytes(const char *path);
@@ -28,7 +27,8 @@ void write_packed(const char *path, const char *trace_name);
 struct trace *try_trace(const char *name, struct trace_options options, struct error *error);
 
 /* A line for each step, such as "1.0 0010 00000003 LDG.E @100,104 =7": block, warp, PC, mask,
- * opcode, addresses and value. NULL if the trace is refused. Of a vast grid it takes the start. */
+ * opcode, addresses and value. nullptr if the trace is refused. Of a vast grid it takes the start.
+ */
 char *try_listing(const char *name, struct error *error);
 char *listing(const char *name);
 uint64_t identity_of(const char *name);

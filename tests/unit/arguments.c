@@ -31,10 +31,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static struct parsed parse(char *argument)
 {
     static const struct argp_option options[] = {
-        {.name = "size", .key = 's', .arg = "N"}, {.name = "fail", .key = 'f'}, {0}};
+        {.name = "size", .key = 's', .arg = "N"}, {.name = "fail", .key = 'f'}, {}};
     static const struct argp argp = {.options = options, .parser = parse_option};
-    char *argv[] = {"warploom try", argument, NULL};
-    struct parsed parsed = {0};
+    char *argv[] = {"warploom try", argument, nullptr};
+    struct parsed parsed = {};
     struct comm *comm = comm_alone();
     parsed.ok = parse_arguments(&argp, argument ? 2 : 1, argv, &parsed, comm, &parsed.error);
     comm_leave(comm);
@@ -63,7 +63,7 @@ CASE(complaints_of_getopt_argp_and_the_parser_become_one_error)
     assert_refused("--size", STATUS_BAD_INPUT,
                    "option '--size' requires an argument (see 'warploom try --help')");
     assert_refused("extra", STATUS_BAD_INPUT, "Too many arguments (see 'warploom try --help')");
-    assert_refused(NULL, STATUS_BAD_INPUT, "a size is needed (see 'warploom try --help')");
+    assert_refused(nullptr, STATUS_BAD_INPUT, "a size is needed (see 'warploom try --help')");
 }
 
 CASE(an_error_that_the_parser_made_is_kept)

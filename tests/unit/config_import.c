@@ -34,7 +34,7 @@ struct imported {
 
 static struct imported finish(struct settings *settings, bool is_loaded, struct error *error)
 {
-    struct imported result = {0};
+    struct imported result = {};
     if (!is_loaded || !settings_resolve(settings, &result.config, error))
         fail_msg("%s", error->message);
     snprintf(result.notes, sizeof result.notes, "%s", settings_notes(settings));
@@ -67,7 +67,7 @@ static struct imported import_with(const char *more)
 static void assert_options_refused(const char *more, const char *part)
 {
     write_gpu(more);
-    assert_config_refused("gpu.config", NULL, part);
+    assert_config_refused("gpu.config", nullptr, part);
 }
 
 static void assert_noted(const char *more, const char *part)
@@ -301,7 +301,7 @@ CASE(the_trace_config_beside_is_taken_unless_another_is_given)
     gpu = import_names((const char *[]){"card/gpgpusim.config", "my-trace.config"}, 2, false);
     assert_int_equal(gpu.config.int_interval, 1);
     assert_int_equal(gpu.config.fp32_latency, 9 + UNIT_LATENCY_OVERHEAD);
-    assert_config_refused("card/trace.config", NULL, "not a whole GPU");
+    assert_config_refused("card/trace.config", nullptr, "not a whole GPU");
 }
 
 CASE(the_command_line_is_read_left_to_right)
@@ -321,7 +321,7 @@ CASE(the_command_line_is_read_left_to_right)
                     "--ignore-unknown"};
     struct settings *settings = settings_new();
     struct error error;
-    char *trace = NULL;
+    char *trace = nullptr;
     assert_false(settings_load_accel_sim(settings, COUNT_OF(argv) - 1, argv, &trace, &error));
     assert_contains(error.message, "command line: 1 unknown option");
     bool ok = settings_load_accel_sim(settings, COUNT_OF(argv), argv, &trace, &error);

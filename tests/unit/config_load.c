@@ -13,13 +13,13 @@
 static struct config config_of_text(const char *text)
 {
     write_config_file("gpu.ini", text);
-    return accepted_config("gpu.ini", NULL);
+    return accepted_config("gpu.ini", nullptr);
 }
 
 static void assert_text_refused(const char *text, const char *part)
 {
     write_config_file("gpu.ini", text);
-    assert_config_refused("gpu.ini", NULL, part);
+    assert_config_refused("gpu.ini", nullptr, part);
 }
 
 CASE(values_take_their_units)
@@ -103,12 +103,12 @@ CASE(no_line_is_silently_dropped)
 
 CASE(what_is_not_a_config_is_refused)
 {
-    assert_config_refused("qv1000", NULL, "neither a config file nor a preset (a100, ");
+    assert_config_refused("qv1000", nullptr, "neither a config file nor a preset (a100, ");
     write_config_file("zeros", "l2.ways = 12\n");
     assert_int_equal(truncate("zeros", 100), 0);
-    assert_config_refused("zeros", NULL, "binary or UTF-16");
+    assert_config_refused("zeros", nullptr, "binary or UTF-16");
     assert_int_equal(truncate("zeros", 1 << 21), 0);
-    assert_config_refused("zeros", NULL, "too large");
+    assert_config_refused("zeros", nullptr, "too large");
 }
 
 CASE(a_base_is_a_preset_or_a_file_beside_this_one)
@@ -116,7 +116,7 @@ CASE(a_base_is_a_preset_or_a_file_beside_this_one)
     assert_int_equal(mkdir("study", 0700), 0);
     write_config_file("study/common.ini", "base = RTX3070\nl2.ways = 8\nl2.sets = 96\n");
     write_config_file("study/point.ini", "base = common.ini\nl2.ways = 4\n");
-    struct config config = accepted_config("study/point.ini", NULL);
+    struct config config = accepted_config("study/point.ini", nullptr);
     assert_int_equal(config.sm_count, 46);
     assert_int_equal(config.l2_sets, 96);
     assert_int_equal(config.l2_ways, 4);
@@ -131,7 +131,7 @@ CASE(a_base_comes_first_and_does_not_loop)
 
 static struct config resolved(const struct settings *settings)
 {
-    struct config config = {0};
+    struct config config = {};
     struct error error;
     if (!settings_resolve(settings, &config, &error))
         fail_msg("%s", error.message);

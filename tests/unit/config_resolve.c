@@ -121,7 +121,7 @@ CASE(odd_counts_and_tight_fits_are_accepted)
 
 CASE(sizes_and_peak_rates_follow_from_the_counts_and_clocks)
 {
-    struct config config = plain_with(NULL);
+    struct config config = plain_with(nullptr);
     struct derived_figures figures = derive_figures(&config);
     assert_int_equal(figures.clusters, 4);
     assert_int_equal(figures.l2_slices, 12);
@@ -163,7 +163,7 @@ CASE(presets_have_the_published_sizes_and_bandwidths)
         {"rtx4090", 128, 1, 72, 1008},
     };
     for (size_t i = 0; i < COUNT_OF(chips); i++) {
-        struct config config = accepted_config(chips[i].name, NULL);
+        struct config config = accepted_config(chips[i].name, nullptr);
         struct derived_figures figures = derive_figures(&config);
         assert_int_equal(config.sm_count, chips[i].sms);
         assert_int_equal(config.chip_count, chips[i].parts);

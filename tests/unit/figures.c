@@ -12,7 +12,7 @@ static struct analysis analysed(struct totals totals)
 {
     struct made_up_run *run =
         made_up_run("sm.count=10", "dram.channels=4", "l2.ways=32", "clock.core=1 GHz",
-                    "clock.noc=1 GHz", "clock.l2=1 GHz", "clock.dram=500 MHz", NULL);
+                    "clock.noc=1 GHz", "clock.l2=1 GHz", "clock.dram=500 MHz", nullptr);
     totals.cycles = 1000;
     totals.dram_cycles = max_of(totals.dram_cycles, 1000);
     totals_complete(&totals);
@@ -47,9 +47,9 @@ CASE(dram_rates_include_the_time_of_late_write_backs)
 
 CASE(an_empty_kernel_has_finite_figures)
 {
-    struct made_up_run *run = made_up_run("l2.enabled=no", "l1.enabled=no", NULL);
+    struct made_up_run *run = made_up_run("l2.enabled=no", "l1.enabled=no", nullptr);
     struct analysis analysis;
-    analyse(&run->config, &(struct totals){0}, &analysis);
+    analyse(&run->config, &(struct totals){}, &analysis);
     FOR_EACH_FIELD (field, &figure_fields)
         if (field->type == FIELD_DOUBLE)
             assert_true(isfinite(field_number(field, &analysis)));
@@ -177,7 +177,7 @@ CASE(percentiles_fall_in_the_right_bucket)
 
 CASE(ranks_are_worth_asking_for_while_half_used)
 {
-    struct made_up_run *run = made_up_run(NULL);
+    struct made_up_run *run = made_up_run(nullptr);
     struct rank_use use = analyse_ranks(&run->outcome);
     assert_near(use.busy_share, 0.5);
     assert_near(use.imbalance, 1.5);

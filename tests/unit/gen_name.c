@@ -5,7 +5,7 @@
 
 static void assert_refused(const char *name, const char *part)
 {
-    struct error error = {0};
+    struct error error = {};
     assert_null(gen_open(name, &error));
     assert_int_equal(error.status, STATUS_BAD_INPUT);
     assert_contains(error.message, part);
@@ -70,7 +70,7 @@ CASE(the_seed_decides_the_random_order)
 
 CASE(copies_come_first_and_launches_take_streams_in_turn)
 {
-    struct error error = {0};
+    struct error error = {};
     struct workload *workload =
         gen_open("gen:stream:op=triad,bytes=1KiB,kernels=3,streams=2,host_copy=yes+chase", &error);
     assert_non_null(workload);

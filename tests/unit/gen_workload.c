@@ -29,7 +29,7 @@ static uint64_t extra_passes(const struct seen_step *step)
     unsigned group = BANKS * WORD / step->instruction->width;
     uint64_t extra = 0;
     for (unsigned first = 0; first < step->address_count; first += group) {
-        uint64_t in_bank[BANKS] = {0}, most = 0;
+        uint64_t in_bank[BANKS] = {}, most = 0;
         for (unsigned i = first; i < min_of(first + group, step->address_count); i++) {
             bool is_new = true;
             for (unsigned j = first; j < i; j++)
@@ -95,7 +95,7 @@ static int compare_words(const void *a, const void *b)
 
 static struct tally tally_of(const char *name)
 {
-    struct tally tally = {0};
+    struct tally tally = {};
     visit_steps(name, add_step, &tally);
     for (unsigned side = 0; side < 2; side++) {
         uint64_t *words = BUFFER_ITEMS(&tally.words[side], uint64_t);

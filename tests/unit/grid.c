@@ -27,7 +27,7 @@ CASE(on_any_count_a_relay_is_in_its_column_and_serves_about_a_row)
         struct grid grid = grid_of(ranks, 1);
         assert_true((grid.columns - 1) * (grid.columns - 1) < ranks);
         assert_true(grid.columns * grid.columns >= ranks);
-        unsigned senders[MOST] = {0};
+        unsigned senders[MOST] = {};
         for (unsigned from = 0; from < ranks; from++) {
             for (unsigned column = 0; column < grid.columns; column++) {
                 unsigned relay = grid_relay(grid, from, column);

@@ -22,7 +22,7 @@ CASE(a_swap_is_one_edit)
 
 CASE(a_very_long_name_is_compared_by_its_start)
 {
-    char typed[5000] = {0};
+    char typed[5000] = {};
     memset(typed, 'x', sizeof typed - 1);
     memcpy(typed, "stencil", sizeof "stencil" - 1);
     assert_string_equal(nearest_name(typed, names, COUNT_OF(names)), "stencil");

@@ -43,7 +43,7 @@ CASE(balanced_sets_one_costly_unit_against_several_cheap_ones)
 CASE(balanced_spreads_units_that_cost_nothing)
 {
     const double some[] = {8, 8, 0, 0, 0, 0, 0, 0};
-    const double none[8] = {0};
+    const double none[8] = {};
     assert_owners("balanced", (struct units){6, 2, some}, 2, "01010101");
     assert_owners("balanced", (struct units){6, 2, none}, 2, "01010101");
 }

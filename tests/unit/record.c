@@ -6,7 +6,7 @@
 
 static struct made_up_run *small_gpu(void)
 {
-    return made_up_run("sm.count=5", "dram.channels=3", "dram.banks=4", NULL);
+    return made_up_run("sm.count=5", "dram.channels=3", "dram.banks=4", nullptr);
 }
 
 CASE(sheets_have_a_row_for_each_component)
@@ -24,7 +24,7 @@ CASE(packed_parts_add_up_to_the_whole)
     struct made_up_run *run = small_gpu();
     struct kernel_record *parts[] = {made_up_record(run, 1), made_up_record(run, 2)};
     struct kernel_record *sum = made_up_record(run, 0);
-    struct buffer packed = {0};
+    struct buffer packed = {};
     buffer_append(&packed, "x", 1); /* leaves what follows unaligned */
     for (unsigned i = 0; i < 2; i++) {
         fill_record(parts[i], 30);
@@ -124,7 +124,7 @@ CASE(timeline_is_the_same_however_events_are_shared_out)
 CASE(totals_sum_the_components_and_find_the_busiest)
 {
     struct made_up_run *run = made_up_run("kernel.launch_latency=100 cycles",
-                                          "kernel.launch_latency_per_block=2 cycles", NULL);
+                                          "kernel.launch_latency_per_block=2 cycles", nullptr);
     struct kernel_record *record = made_up_record(run, 2);
     *cell_of(record, SHEET_L2, 0, L2_BUSY_CYCLES) = 30;
     *cell_of(record, SHEET_L2, 63, L2_BUSY_CYCLES) = 70;
@@ -145,7 +145,7 @@ CASE(totals_sum_the_components_and_find_the_busiest)
 CASE(overlapping_kernels_share_their_cycles_and_gaps_count_for_none)
 {
     const uint64_t starts[] = {500, 0, 50, 60}, cycles[] = {100, 100, 100, 10};
-    struct totals_sum sum = {0};
+    struct totals_sum sum = {};
     for (unsigned i = 0; i < 4; i++) {
         struct totals kernel = {.cycles = cycles[i], .dram_cycles = cycles[i] + 20};
         kernel.l2[L2_FOOTPRINT_SECTORS] = 10 + i % 2;

@@ -49,7 +49,7 @@ static void assert_all_filled(struct made_up_run *run, const struct results *res
 
 CASE(the_run_is_described_as_it_was)
 {
-    struct made_up_run *run = made_up_run("l2.ways=12", "shared.carveouts=0, 96 KiB", NULL);
+    struct made_up_run *run = made_up_run("l2.ways=12", "shared.carveouts=0, 96 KiB", nullptr);
     run->description.config_notes = "a note\n";
     run->outcome.stop_reason = "limit.cycles";
     timeline_reach(&run->timeline, 70000);
@@ -83,7 +83,7 @@ CASE(the_run_is_described_as_it_was)
 
 CASE(a_run_without_kernels_opens)
 {
-    struct made_up_run *run = made_up_run(NULL);
+    struct made_up_run *run = made_up_run(nullptr);
     struct results *results = publish_and_open(run, made_up_writer(run));
     assert_int_equal(results->kernel_count, 0);
     results_free(results);
@@ -96,7 +96,7 @@ CASE(rows_may_come_in_any_order)
     enum { ROWS = 61 };
     const uint32_t strides[] = {1, ROWS - 1, 17};
     for (size_t i = 0; i < COUNT_OF(strides); i++) {
-        struct made_up_run *run = made_up_run("sm.count=30", NULL);
+        struct made_up_run *run = made_up_run("sm.count=30", nullptr);
         struct results_writer *writer = made_up_writer(run);
         for (uint32_t step = 0; step < ROWS; step++)
             add_filled(run, writer, step * strides[i] % ROWS);
@@ -109,7 +109,7 @@ CASE(rows_may_come_in_any_order)
 
 CASE(instructions_are_sorted_by_pc_and_merged_over_launches)
 {
-    struct made_up_run *run = made_up_run(NULL);
+    struct made_up_run *run = made_up_run(nullptr);
     struct results_writer *writer = made_up_writer(run);
     for (uint32_t row = 0; row < 2; row++) {
         struct kernel_record *record = made_up_record(run, row);
@@ -183,12 +183,12 @@ static void add_the_rest(struct made_up_run *run, struct results_writer *writer)
 
 CASE(a_checkpoint_is_readable_and_both_writers_can_carry_on)
 {
-    struct made_up_run *run = made_up_run("sm.count=7", "stats.request_sampling=1", NULL);
+    struct made_up_run *run = made_up_run("sm.count=7", "stats.request_sampling=1", nullptr);
     struct results_writer *writer = made_up_writer(run);
     add_filled(run, writer, 0);
     add_filled(run, writer, 2);
     add_requests(run, writer, 0, 1000);
-    struct buffer saved = {0}, resumed = {0};
+    struct buffer saved = {}, resumed = {};
     for (uint64_t i = 0; i < 200003; i++)
         *BUFFER_PUSH(&saved, uint8_t) = (uint8_t)scramble(i);
     char *path = save_checkpoint(run, writer, &saved);
@@ -215,7 +215,7 @@ CASE(a_checkpoint_is_readable_and_both_writers_can_carry_on)
 static void assert_not_resumed(struct made_up_run *run, const char *path, const char *part)
 {
     struct results_writer *writer = made_up_writer(run);
-    struct buffer nothing = {0};
+    struct buffer nothing = {};
     assert_false(results_resume(writer, path, &nothing, &run->error));
     assert_int_equal(run->error.status, STATUS_BAD_INPUT);
     assert_contains(run->error.message, part);
@@ -224,9 +224,9 @@ static void assert_not_resumed(struct made_up_run *run, const char *path, const 
 
 CASE(a_checkpoint_of_another_run_is_refused)
 {
-    struct made_up_run *run = made_up_run(NULL);
+    struct made_up_run *run = made_up_run(nullptr);
     struct results_writer *writer = made_up_writer(run);
-    char *path = save_checkpoint(run, writer, &(struct buffer){0});
+    char *path = save_checkpoint(run, writer, &(struct buffer){});
     results_free(publish_and_open(run, writer));
     assert_not_resumed(run, run->path, "no checkpoint");
     run->description.model_version++;

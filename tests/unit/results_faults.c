@@ -41,7 +41,7 @@ static void assert_digest(struct made_up_run *run, const char *path, uint64_t di
 
 CASE(an_unwritable_path_is_found_at_once)
 {
-    struct made_up_run *run = made_up_run(NULL);
+    struct made_up_run *run = made_up_run(nullptr);
     char *nowhere = format_text("%s/missing/results.h5", run->folder);
     assert_not_created(run, nowhere, "missing/results.h5: No such file or directory");
     assert_not_created(run, run->folder, "it is a directory");
@@ -55,7 +55,7 @@ CASE(an_unwritable_path_is_found_at_once)
 
 CASE(an_abandoned_run_leaves_the_earlier_file_and_nothing_else)
 {
-    struct made_up_run *run = made_up_run(NULL);
+    struct made_up_run *run = made_up_run(nullptr);
     uint64_t digest = publish_one_kernel(run, 1000);
     struct results_writer *writer = made_up_writer(run);
     add_record(run, writer, made_up_record(run, 0));
@@ -67,7 +67,7 @@ CASE(an_abandoned_run_leaves_the_earlier_file_and_nothing_else)
 
 CASE(a_symbolic_link_is_written_through)
 {
-    struct made_up_run *run = made_up_run(NULL);
+    struct made_up_run *run = made_up_run(nullptr);
     char *target = format_text("%s/target.h5", run->folder);
     publish_one_kernel(run, 1000);
     assert_int_equal(rename(run->path, target), 0);
@@ -84,7 +84,7 @@ static enum failure write_within(struct made_up_run *run, rlim_t bytes)
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, bytes});
     struct results_writer *writer = results_create(run->path, &run->description, &run->error);
-    bool ok = writer != NULL;
+    bool ok = writer != nullptr;
     for (uint32_t row = 0; ok && row < 20; row++) {
         struct kernel_record *record = made_up_record(run, row);
         fill_record(record, 2);
@@ -112,7 +112,7 @@ static enum failure write_on_disk_of(struct made_up_run *run, rlim_t bytes)
 
 CASE(a_full_disk_is_named_and_spares_the_earlier_file)
 {
-    struct made_up_run *run = made_up_run(NULL);
+    struct made_up_run *run = made_up_run(nullptr);
     uint64_t digest = publish_one_kernel(run, 1000);
     assert_int_equal(write_on_disk_of(run, 0), FAILED_EARLY);
     assert_int_equal(write_on_disk_of(run, 4096), FAILED_EARLY);
@@ -128,7 +128,7 @@ CASE(a_full_disk_is_named_and_spares_the_earlier_file)
 
 CASE(a_cut_file_is_refused)
 {
-    struct made_up_run *run = made_up_run(NULL);
+    struct made_up_run *run = made_up_run(nullptr);
     publish_one_kernel(run, 1000);
     struct stat status;
     assert_int_equal(stat(run->path, &status), 0);

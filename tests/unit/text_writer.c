@@ -9,7 +9,7 @@
 
 static void assert_round_trip(const char *name, size_t number)
 {
-    struct error error = {0};
+    struct error error = {};
     char *folder = format_text("text-%zu", number);
     struct trace *original = open_alone(name);
     assert_true(trace_write_text(original, folder, number % 2, &error));

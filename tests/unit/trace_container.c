@@ -41,7 +41,7 @@ static void write_raw(const char *path, const char *more)
         {"0 0 0 1", EXIT("000000ff")}, {"0 0 0 0", EXIT("ffffffff")},
         {"1 0 0 0", EXIT("ffffffff")},
     };
-    struct buffer text = {0};
+    struct buffer text = {};
     append_text(&text, HEADER "#traces format\n");
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         append_text(&text, "%s %s%s", lines[i][0], more, lines[i][1]);
@@ -81,7 +81,7 @@ CASE(every_container_gives_the_same_steps_and_identity)
 
 static void write_edited(const char *path, const char *from, const char *to)
 {
-    struct buffer text = {0};
+    struct buffer text = {};
     const char *rest = grouped;
     for (const char *found; (found = strstr(rest, from)); rest = found + strlen(from))
         append_text(&text, "%.*s%s", (int)(found - rest), rest, to);
@@ -164,7 +164,7 @@ CASE(cluster_lines_give_the_shape_of_a_cluster)
     write_edited("cluster.traceg", "block = 1,0,0\n",
                  "block = 1,0,0\ncluster id = 0,0,0\ncluster cta = 1,0,0\ncluster rank = 1\n");
     struct error error;
-    struct trace *trace = try_trace("cluster.traceg", (struct trace_options){0}, &error);
+    struct trace *trace = try_trace("cluster.traceg", (struct trace_options){}, &error);
     assert_non_null(trace);
     const uint32_t shape[] = {2, 1, 1};
     assert_memory_equal(trace_kernel(trace, 0)->cluster, shape, sizeof shape);

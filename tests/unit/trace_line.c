@@ -40,8 +40,8 @@ static void assert_reads_as(const char *header, const char *lines, const char *e
 static struct trace_instruction instruction_of(const char *header, const char *line)
 {
     write_warp(header, line);
-    struct error error = {0};
-    struct trace *trace = try_trace("k.traceg", (struct trace_options){0}, &error);
+    struct error error = {};
+    struct trace *trace = try_trace("k.traceg", (struct trace_options){}, &error);
     struct trace_program program;
     assert_string_equal(error.message, "");
     assert_true(trace_load_kernel(trace, 0, &program, &error));
@@ -88,7 +88,7 @@ CASE(any_field_may_change_between_runs_of_one_instruction)
         {"00000003", "2 0x0 100000000 0 STORE_DATA T0:0x00000001 T1:0x00000002", "0,5f5e100"},
         {"00000003", "2 0x1 100000000 0 STORE_DATA T0:0x3", "1,5f5e101"},
     };
-    struct buffer lines = {0}, expected = {0};
+    struct buffer lines = {}, expected = {};
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         append_text(&lines, "0000 %s 0 STG.E 2 R4 R2 4 %s\n", runs[i][0], runs[i][1]);
         append_text(&expected, "0.0 0000 %s STG.E @%s\n", runs[i][0], runs[i][2]);
@@ -240,7 +240,7 @@ CASE(markers_have_no_source_line_and_are_not_counted)
                     "0000 ffffffff 0 REPLAY_START 0 0 0 0\n7 0010 ffffffff 0 BRA 0 0 0 0 NoVal\n",
                     "0.0 0000 ffffffff REPLAY_START\n0.0 0010 ffffffff BRA\n");
     struct error error;
-    struct trace *trace = try_trace("k.traceg", (struct trace_options){0}, &error);
+    struct trace *trace = try_trace("k.traceg", (struct trace_options){}, &error);
     assert_int_equal(trace_kernel(trace, 0)->warp_instructions, 3);
     trace_close(trace);
 }

@@ -38,10 +38,10 @@ static void write_app(const char *list)
 /* A kernel that is there only to warm the caches is in brackets. */
 static void assert_commands(const char *name, struct trace_options options, const char *expected)
 {
-    struct error error = {0};
+    struct error error = {};
     struct trace *trace = try_trace(name, options, &error);
     assert_string_equal(error.message, "");
-    struct buffer text = {0};
+    struct buffer text = {};
     for (uint32_t i = 0; i < trace_command_count(trace); i++) {
         const struct trace_command *command = trace_command(trace, i);
         if (command->is_copy)
@@ -68,7 +68,7 @@ CASE(lists_as_people_save_them_give_the_same_commands)
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         write_app(lists[i]);
-        assert_commands("app", (struct trace_options){0}, WHOLE_LIST);
+        assert_commands("app", (struct trace_options){}, WHOLE_LIST);
     }
 }
 
@@ -95,13 +95,13 @@ CASE(a_folder_gives_its_one_best_list)
 {
     write_app(LIST);
     write_text("app/kernelslist_ctx_0x1", "kernel-2.traceg\n");
-    assert_commands("app", (struct trace_options){0}, WHOLE_LIST);
+    assert_commands("app", (struct trace_options){}, WHOLE_LIST);
     write_text("app/kernelslist_ctx_0x2.g", "kernel-1.traceg\n");
     assert_trace_refused("app", "such as kernelslist.g and kernelslist_ctx_0x2.g; name one");
-    assert_commands("app/kernelslist_ctx_0x2.g", (struct trace_options){0}, "add ");
+    assert_commands("app/kernelslist_ctx_0x2.g", (struct trace_options){}, "add ");
     unlink("app/kernelslist_ctx_0x2.g");
     unlink("app/kernelslist.g");
-    assert_commands("app", (struct trace_options){0}, "scale ");
+    assert_commands("app", (struct trace_options){}, "scale ");
 }
 
 CASE(kernels_are_chosen_alike_in_text_and_packed_traces)

@@ -37,7 +37,7 @@ static void add_step(struct buffer *lines, struct buffer *expected, uint64_t *se
 /* Warps draw from few seeds, so that later ones repeat the pieces of earlier pages. */
 static char *write_random_kernel(uint64_t seed, unsigned blocks, unsigned longest_warp)
 {
-    struct buffer text = {0}, expected = {0};
+    struct buffer text = {}, expected = {};
     append_text(&text, SAMPLE_HEADER("%u,1,1", "64", "3"), blocks);
     for (unsigned warp = 0; warp < 2 * blocks; warp++) {
         if (warp % 2 == 0)
@@ -79,7 +79,7 @@ CASE(a_cursor_seeks_to_where_another_stood)
 {
     free(write_random_kernel(7, 1, 5000));
     struct error error;
-    struct trace *trace = try_trace("k.traceg", (struct trace_options){0}, &error);
+    struct trace *trace = try_trace("k.traceg", (struct trace_options){}, &error);
     struct trace_program program;
     struct warp_cursor walkers[2], seekers[2], *walker = &walkers[0];
     assert_true(trace_load_kernel(trace, 0, &program, &error));

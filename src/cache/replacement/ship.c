@@ -8,7 +8,7 @@ struct history {
     int8_t reuse[SIGNATURES]; /* saturating; negative predicts none */
 };
 
-struct __attribute__((packed)) origin {
+struct [[gnu::packed]] origin {
     uint16_t signature;
     bool was_reused;
 };

@@ -76,7 +76,7 @@ static bool simulate(struct run_request *request, const struct config *config, s
                      struct error *error)
 {
     struct logger logger = {{.out = stdout, .config = config}, seconds_now()};
-    struct run_result result = {0};
+    struct run_result result = {};
     bool prints = comm_rank(comm) == 0;
     if (prints) {
         accel_sim_log_banner(stdout, warploom_build_name);
@@ -100,7 +100,7 @@ static bool run(int argc, char **argv, struct comm *comm, struct error *error)
     struct call call = {.output = DEFAULT_OUTPUT};
     struct settings *settings = settings_new();
     struct config config;
-    char *trace = NULL;
+    char *trace = nullptr;
     bool ok = split_arguments(argc, argv, &call, error) &&
               load_settings(&call, settings, &trace, error) &&
               settings_resolve(settings, &config, error);

@@ -28,12 +28,12 @@ struct arguments {
     struct buffer pairs; /* struct given_pair */
 };
 
-/* Returns where the number ends, or NULL. */
+/* Returns where the number ends, or nullptr. */
 static const char *read_id(const char *text, char follower, uint64_t *id)
 {
     char *end;
     *id = strtoull(text, &end, 10);
-    return isdigit((unsigned char)*text) && *end == follower ? end : NULL;
+    return isdigit((unsigned char)*text) && *end == follower ? end : nullptr;
 }
 
 static bool add_pair(struct arguments *arguments, const char *text)
@@ -98,11 +98,11 @@ static const struct argp parser = {
             {"output", 'o', "FILE", 0, "Write here rather than to standard output", 0},
             {"kernel", 'k', "KERNELS", 0, "Only these simulated kernels, by id or pattern", 0},
             {"decimal", OPTION_DECIMAL, "MARK", 0, "The export's decimal mark: point or comma", 0},
-            {"in-order", OPTION_IN_ORDER, NULL, 0,
+            {"in-order", OPTION_IN_ORDER, nullptr, 0,
              "Where one side launches a kernel more often, pair the first with the first", 0},
             {"pair", OPTION_PAIR, "KERNEL=ID", 0,
              "Pair a simulated kernel's id with an Nsight ID; may be repeated", 0},
-            {0},
+            {},
         },
     .parser = parse_option,
     .args_doc = "RESULTS.h5 NSIGHT.csv",
@@ -130,10 +130,10 @@ static bool write_comparison(FILE *out, const void *context, struct error *error
 
     struct results *results = results_open(arguments->files[RESULTS_FILE], error);
     struct selection *selection =
-        results ? selection_new(results, arguments->kernels, error) : NULL;
+        results ? selection_new(results, arguments->kernels, error) : nullptr;
     struct comparison *comparison =
-        selection ? compare_with_export(selection, &options, error) : NULL;
-    bool is_compared = comparison != NULL;
+        selection ? compare_with_export(selection, &options, error) : nullptr;
+    bool is_compared = comparison != nullptr;
     if (is_compared)
         FORMATS[format_of(arguments)].print(out, comparison);
     comparison_free(comparison);

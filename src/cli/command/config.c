@@ -42,18 +42,18 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static const struct argp parser = {
     .options =
         (const struct argp_option[]){
-            {"in-cycles", OPTION_IN_CYCLES, NULL, 0, "Write each time in cycles of its own clock",
-             0},
-            {"list", OPTION_LIST, NULL, 0, "List the presets", 0},
-            {"reference", OPTION_REFERENCE, NULL, 0, "Describe every key, in Markdown", 0},
-            {0},
+            {"in-cycles", OPTION_IN_CYCLES, nullptr, 0,
+             "Write each time in cycles of its own clock", 0},
+            {"list", OPTION_LIST, nullptr, 0, "List the presets", 0},
+            {"reference", OPTION_REFERENCE, nullptr, 0, "Describe every key, in Markdown", 0},
+            {},
         },
     .parser = parse_option,
     .args_doc = "[PRESET|FILE...]",
     .doc = "Show the effective config as INI that loads back. Comments give each latency in cycles "
            "and in ns, the peak rates and the unloaded latencies. Given a GPGPU-Sim config, this "
            "writes its native form.",
-    .children = (const struct argp_child[]){{.argp = &gpu_options_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &gpu_options_argp}, {}},
 };
 
 static void print_presets(void)
@@ -82,7 +82,7 @@ static bool print_config(const struct config_options *options, struct error *err
 
 static bool run(int argc, char **argv, struct comm *comm, struct error *error)
 {
-    struct config_options options = {0};
+    struct config_options options = {};
     bool ok = parse_arguments(&parser, argc, argv, &options, comm, error);
     if (ok && options.lists_presets)
         print_presets();

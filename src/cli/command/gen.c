@@ -61,7 +61,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_END:
         if (options->name && options->from)
             argp_error(state, "give a workload or --from, not both");
-        else if ((options->name || options->from) != (options->output != NULL))
+        else if ((options->name || options->from) != (options->output != nullptr))
             argp_error(state, "give a workload, and where to write it with -o");
         return 0;
     default:
@@ -76,7 +76,7 @@ static const struct argp parser = {
             {"format", OPTION_FORMAT, "FORMAT", 0,
              "text, xz or packed (default: packed if OUT ends in .wlt, otherwise text)", 0},
             {"from", OPTION_FROM, "TRACE", 0, "Write this trace instead of a workload", 0},
-            {0},
+            {},
         },
     .parser = parse_option,
     .args_doc = "[KIND [KEY=VALUE...]... -o OUT]",
@@ -90,7 +90,7 @@ static bool write_text(const char *name, const struct gen_options *options, stru
     if (!text_folder_is_free(options->output, error))
         return false;
     struct comm *alone = comm_alone();
-    struct trace *trace = trace_open(name, &(struct trace_options){0}, alone, error);
+    struct trace *trace = trace_open(name, &(struct trace_options){}, alone, error);
     bool ok =
         trace && trace_write_text(trace, options->output, options->format == FORMAT_XZ, error);
     trace_close(trace);
@@ -109,7 +109,7 @@ static bool generate(const struct gen_options *options, char *program, struct co
     }
     if (options->format == FORMAT_PACKED ||
         (options->format == FORMAT_COUNT && has_suffix(options->output, ".wlt")))
-        return command_pack.run(5, (char *[]){program, "-o", options->output, "--", name, NULL},
+        return command_pack.run(5, (char *[]){program, "-o", options->output, "--", name, nullptr},
                                 comm, error);
     return comm_agree(comm, comm_rank(comm) != 0 || write_text(name, options, error), 0, error);
 }

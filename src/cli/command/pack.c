@@ -57,7 +57,7 @@ static const struct argp parser = {
              "Only kernels whose name matches, such as '*gemm*'", 0},
             {"scratch", OPTION_SCRATCH, "FOLDER", 0,
              "Where to keep work in progress (default: beside the output)", 0},
-            {0},
+            {},
         },
     .parser = parse_option,
     .args_doc = "TRACE -o FILE",
@@ -90,7 +90,7 @@ static bool publish(const struct trace *trace, struct staged_file *output, struc
 
 static bool run(int argc, char **argv, struct comm *comm, struct error *error)
 {
-    struct pack_options options = {0};
+    struct pack_options options = {};
     if (!parse_arguments(&parser, argc, argv, &options, comm, error))
         return false;
     char *folder = format_text("%s", options.output);
@@ -98,8 +98,8 @@ static bool run(int argc, char **argv, struct comm *comm, struct error *error)
         options.reading.scratch_folder = dirname(folder);
 
     bool writes = comm_rank(comm) == 0;
-    struct staged_file output = {0};
-    struct trace *trace = NULL;
+    struct staged_file output = {};
+    struct trace *trace = nullptr;
     if (comm_agree(comm, !writes || staged_begin(&output, options.output, error), 0, error))
         trace = trace_open_to_save(options.trace, &options.reading, comm, error);
     bool ok = trace && comm_agree(comm, !writes || publish(trace, &output, error), 0, error);

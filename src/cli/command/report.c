@@ -44,7 +44,7 @@ static const struct format *format_named(const char *name)
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (strcasecmp(formats[i].name, name) == 0)
             return &formats[i];
-    return NULL;
+    return nullptr;
 }
 
 static const struct format *format_for(const char *path)
@@ -108,8 +108,8 @@ static const struct argp parser = {
             {"output", 'o', "FILE", 0, "Write here rather than to standard output", 0},
             {"kernel", 'k', "KERNELS", 0,
              "Only these kernels: ids such as 2-5,9, or a name or pattern such as '*gemm*'", 0},
-            {"reference", OPTION_REFERENCE, NULL, 0, "Describe every counter, in Markdown", 0},
-            {0},
+            {"reference", OPTION_REFERENCE, nullptr, 0, "Describe every counter, in Markdown", 0},
+            {},
         },
     .parser = parse_option,
     .args_doc = "RESULTS.h5\nBEFORE.h5 AFTER.h5",
@@ -124,17 +124,18 @@ static bool write_report(FILE *out, const void *context, struct error *error)
         report_reference(out);
         return true;
     }
-    struct results *results[MOST_FILES] = {0};
-    struct selection *selections[MOST_FILES] = {0};
+    struct results *results[MOST_FILES] = {};
+    struct selection *selections[MOST_FILES] = {};
     unsigned count = options->file_count;
     bool ok = true;
     for (unsigned i = 0; ok && i < count; i++) {
         results[i] = results_open(options->files[i], error);
-        selections[i] = results[i] ? selection_new(results[i], options->kernels, error) : NULL;
-        ok = selections[i] != NULL;
+        selections[i] = results[i] ? selection_new(results[i], options->kernels, error) : nullptr;
+        ok = selections[i] != nullptr;
     }
     const struct format *format = options->format ? options->format : format_for(options->output);
-    ok = ok && format->write(out, selections[count == 2], count == 2 ? selections[0] : NULL, error);
+    ok = ok &&
+         format->write(out, selections[count == 2], count == 2 ? selections[0] : nullptr, error);
     for (unsigned i = 0; i < count; i++) {
         selection_free(selections[i]);
         results_free(results[i]);
@@ -144,7 +145,7 @@ static bool write_report(FILE *out, const void *context, struct error *error)
 
 static bool run(int argc, char **argv, struct comm *comm, struct error *error)
 {
-    struct report_options options = {0};
+    struct report_options options = {};
     return parse_arguments(&parser, argc, argv, &options, comm, error) &&
            write_output(options.output, options.files, options.file_count, write_report, &options,
                         error);

@@ -100,23 +100,23 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 static const struct argp_option OPTIONS[] = {
     {"output", 'o', "FILE", 0, "The results file (default: " DEFAULT_OUTPUT ")", 0},
-    {"quiet", 'q', NULL, 0, "Print neither progress nor the summary", 0},
-    {NULL, 0, NULL, 0, "Checkpoints, which go beside the results file, also on SIGUSR1:", 3},
+    {"quiet", 'q', nullptr, 0, "Print neither progress nor the summary", 0},
+    {nullptr, 0, nullptr, 0, "Checkpoints, which go beside the results file, also on SIGUSR1:", 3},
     {"checkpoint-every", OPTION_CHECKPOINT_EVERY, "TIME", 0,
      "Save one this often (default: 10min; 0: never)", 0},
     {"checkpoint-at", OPTION_CHECKPOINT_AT, "CYCLE", 0,
      "Save one once the run has passed this cycle", 0},
-    {"stop-after-checkpoint", OPTION_STOP_AFTER_CHECKPOINT, NULL, 0,
+    {"stop-after-checkpoint", OPTION_STOP_AFTER_CHECKPOINT, nullptr, 0,
      "End with status 3 after the one for SIGUSR1 or --checkpoint-at", 0},
-    {"resume", OPTION_RESUME, NULL, 0, "Continue from the checkpoint, if there is one", 0},
-    {NULL, 0, NULL, 0, "Ranks, none of which changes the results:", 4},
+    {"resume", OPTION_RESUME, nullptr, 0, "Continue from the checkpoint, if there is one", 0},
+    {nullptr, 0, nullptr, 0, "Ranks, none of which changes the results:", 4},
     {"mapping", OPTION_MAPPING, "NAME", 0, "How units go to ranks: " MAPPING_SYNTAX, 0},
     {"costs", OPTION_COSTS, "FILE", 0,
      "Balance by the host time recorded in an earlier results file", 0},
     {"window", OPTION_WINDOW, "CYCLES", 0, "Exchange more often than the latencies need", 0},
     {"scratch", OPTION_SCRATCH, "FOLDER", 0,
      "Where converted text spills (default: beside the results file)", 0},
-    {0},
+    {},
 };
 
 static const struct argp parser = {
@@ -128,7 +128,7 @@ static const struct argp parser = {
         "one kernel file, a packed trace, or a workload such as gen:gemm:m=512.",
     .children = (const struct argp_child[]){{.argp = &gpu_options_argp},
                                             {.argp = &kernel_options_argp},
-                                            {0}},
+                                            {}},
 };
 
 /* A launcher gives its ranks pipes, so then the terminal is that of the launcher itself. */
@@ -149,10 +149,10 @@ static bool simulate(struct run_options *options, struct comm *comm, struct erro
 {
     struct settings *settings = gpu_options_load(&options->gpu, error);
     char *gpu_name = gpu_options_name(&options->gpu);
-    struct run_result result = {0};
+    struct run_result result = {};
     options->request.settings = settings;
     options->request.gpu_name = gpu_name;
-    options->request.summary = options->is_quiet ? NULL : stdout;
+    options->request.summary = options->is_quiet ? nullptr : stdout;
     options->request.shows_progress = !options->is_quiet && is_watched(comm);
     bool ok = comm_agree(comm, settings, 0, error) &&
               run_simulation(&options->request, comm, &result, error);

@@ -135,15 +135,15 @@ static const struct argp_option OPTIONS[] = {
      "Where the table, the report and each point's results go (default: " DEFAULT_FOLDER ")", 0},
     {"jobs", 'j', "COUNT", 0,
      "Points at once (default: one on each core or, under mpirun, on each rank)", 0},
-    {"quiet", 'q', NULL, 0, "Print neither progress nor the table", 0},
-    {"dry-run", OPTION_DRY_RUN, NULL, 0, "Only check the names and configs, and count the points",
-     0},
-    {NULL, 0, NULL, 0, "Job arrays:", 3},
+    {"quiet", 'q', nullptr, 0, "Print neither progress nor the table", 0},
+    {"dry-run", OPTION_DRY_RUN, nullptr, 0,
+     "Only check the names and configs, and count the points", 0},
+    {nullptr, 0, nullptr, 0, "Job arrays:", 3},
     {"share", OPTION_SHARE, "I/N", 0, "Simulate share I of N, counted from 1, and make no table",
      0},
-    {"collect", OPTION_COLLECT, NULL, 0, "Simulate nothing: make the table of what has finished",
+    {"collect", OPTION_COLLECT, nullptr, 0, "Simulate nothing: make the table of what has finished",
      0},
-    {0},
+    {},
 };
 
 static const struct argp parser = {
@@ -155,7 +155,7 @@ static const struct argp parser = {
            "reused.",
     .children = (const struct argp_child[]){{.argp = &gpu_options_argp},
                                             {.argp = &kernel_options_argp},
-                                            {0}},
+                                            {}},
 };
 
 static struct settings *load_gpu_alone(const struct gpu_options *options, const char *name,
@@ -175,7 +175,7 @@ static bool check_layers(const struct gpu_options *options, const struct setting
         return true;
     const char *last = BUFFER_ITEMS(&options->configs, const char *)[count - 1];
     struct settings *alone = load_gpu_alone(options, last, error);
-    char *text = settings_text(layered), *text_alone = alone ? settings_text(alone) : NULL;
+    char *text = settings_text(layered), *text_alone = alone ? settings_text(alone) : nullptr;
     bool replaces = text_alone && strcmp(text, text_alone) == 0;
     free(text);
     free(text_alone);
@@ -231,8 +231,8 @@ static bool save_files(const struct sweep *sweep, struct error *error)
     char *html = format_text("%s/" REPORT_HTML, folder);
     bool ok =
         save_sweep_hdf5(hdf5, sweep, error) &&
-        write_output(csv, NULL, 0, print, &(struct printing){print_sweep_csv, sweep}, error) &&
-        write_output(html, NULL, 0, print, &(struct printing){print_sweep_html, sweep}, error);
+        write_output(csv, nullptr, 0, print, &(struct printing){print_sweep_csv, sweep}, error) &&
+        write_output(html, nullptr, 0, print, &(struct printing){print_sweep_html, sweep}, error);
     free(hdf5);
     free(csv);
     free(html);
@@ -272,7 +272,7 @@ static bool carry_out(struct sweep_options *options, struct comm *comm, struct e
         return false;
     if (options->is_dry_run)
         return comm_rank(comm) != 0 || sweep_dry_run(request, stdout, error);
-    request->progress = options->is_quiet ? NULL : stderr;
+    request->progress = options->is_quiet ? nullptr : stderr;
     struct sweep sweep;
     bool ok = sweep_run(&sweep, request, comm, error) &&
               (comm_rank(comm) != 0 || present(options, &sweep, error));

@@ -67,7 +67,7 @@ static bool scan_symbols(const char *symbols, struct address_map *map)
 static bool scan_map(const char *text, struct address_map *map)
 {
     static const char prefix[] = "dramid@";
-    *map = (struct address_map){0};
+    *map = (struct address_map){};
     if (strncmp(text, prefix, strlen(prefix)) == 0) {
         text += strlen(prefix);
         if (!scan_numbers(&text, ';', &map->channel_shift, 1) || *text++ != ';')

@@ -131,7 +131,7 @@ static void import_carveouts(struct import *import, const char *kibibytes)
         import_refuse(import, GPGPUSIM_SHMEM_OPTION, "up to 15 sizes in KiB, such as 0,32,64");
     qsort(listed, count, sizeof *listed, compare_numbers);
 
-    struct value value = {0};
+    struct value value = {};
     struct size_list *sizes = &value.sizes;
     for (size_t i = 0; i < count; i++)
         if (!i || listed[i] != listed[i - 1])
@@ -169,7 +169,7 @@ static void import_l1_size(struct import *import, uint64_t own_size)
 static void import_l1(struct import *import)
 {
     const enum option_id id = GPGPUSIM_DL1;
-    struct cache_string cache = {0};
+    struct cache_string cache = {};
     bool is_enabled = import_cache(import, id, KEYS_OF(l1), &cache);
     bool is_skipped = import_number(import, GPGPUSIM_GMEM_SKIP_L1D);
     import_set_number(import, KEY_l1_caches_global, GPGPUSIM_GMEM_SKIP_L1D, !is_skipped);
@@ -188,7 +188,7 @@ static void import_l1(struct import *import)
     import_set_nearest(import, KEY_l1_miss_queue, id, cache.queue);
     import_set(import, KEY_l1_write_policy, id, "%s",
                strchr("TB", cache.write) ? "through" : "evict");
-    import_set_number(import, KEY_l1_local_write_back, id, strchr("LB", cache.write) != NULL);
+    import_set_number(import, KEY_l1_local_write_back, id, strchr("LB", cache.write) != nullptr);
     if (cache.write == 'B')
         import_note(import, id, "only local stores are written back; global ones go through");
 }
@@ -196,11 +196,11 @@ static void import_l1(struct import *import)
 static void import_l2(struct import *import)
 {
     const enum option_id id = GPGPUSIM_DL2;
-    uint64_t queues[4] = {0};
+    uint64_t queues[4] = {};
     import_numbers(import, GPGPUSIM_DRAM_PARTITION_QUEUES, ':', queues, COUNT_OF(queues),
                    "four queue lengths, such as 64:64:64:64");
     import_set_nearest(import, KEY_l2_reply_queue, GPGPUSIM_DRAM_PARTITION_QUEUES, queues[3]);
-    struct cache_string cache = {0};
+    struct cache_string cache = {};
     if (!import_cache(import, id, KEYS_OF(l2), &cache))
         return;
     import_set_number(import, KEY_l2_ways, id, cache.ways);

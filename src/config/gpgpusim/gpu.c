@@ -13,7 +13,7 @@ static void import_clocks(struct import *import)
     static const enum key_id keys[] = {KEY_clock_core, KEY_clock_noc, KEY_clock_l2, KEY_clock_dram};
     const char *text = import_text(import, GPGPUSIM_CLOCK_DOMAINS);
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        char *end = NULL;
+        char *end = nullptr;
         double megahertz = strtod(text, &end);
         if (end == text || (*end != ':' && i + 1 < COUNT_OF(keys))) {
             import_refuse(import, GPGPUSIM_CLOCK_DOMAINS, "core:network:L2:DRAM in MHz");
@@ -136,7 +136,7 @@ bool settings_load_accel_sim(struct settings *settings, int argc, char *const *a
     struct options *options = options_new(settings);
     bool ok = options_read_arguments(options, (size_t)argc - 1, argv + 1, error) &&
               import_gpu(options, false, error);
-    *trace = ok ? format_text("%s", option_text(options, GPGPUSIM_TRACE)) : NULL;
+    *trace = ok ? format_text("%s", option_text(options, GPGPUSIM_TRACE)) : nullptr;
     options_free(options);
     return ok;
 }

@@ -45,7 +45,7 @@ void import_refuse(struct import *import, enum option_id id, const char *form)
 uint64_t import_number_up_to(struct import *import, enum option_id id, uint64_t most)
 {
     const char *text = import_text(import, id);
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     uint64_t number = strtoull(text, &end, 0);
     if (errno || text[0] == '-' || number > most || isdigit((unsigned char)*end)) {
@@ -75,7 +75,7 @@ size_t scan_numbers(const char **text, char separator, uint64_t *numbers, size_t
         const char *start = *text + (count > 0);
         while (*start == ' ')
             start++;
-        char *end = NULL;
+        char *end = nullptr;
         uint64_t number = strtoull(start, &end, 10);
         if (!isdigit((unsigned char)*start) || number > MOST_IMPORTED)
             return count;

@@ -35,8 +35,8 @@ void import_numbers(struct import *import, enum option_id id, char separator, ui
                     size_t count, const char *form);
 
 /* Each names the option that the value came from, for later messages. */
-__attribute__((format(printf, 4, 5))) void
-import_set(struct import *import, enum key_id key, enum option_id source, const char *format, ...);
+[[gnu::format(printf, 4, 5)]] void import_set(struct import *import, enum key_id key,
+                                              enum option_id source, const char *format, ...);
 /* A time is in cycles of the key's own clock. */
 void import_set_number(struct import *import, enum key_id key, enum option_id source,
                        uint64_t number);

@@ -17,15 +17,15 @@ enum option_kind { OPTION_NUMBER, OPTION_FLAG, OPTION_TEXT };
 struct option {
     const char *name;
     enum option_kind kind;
-    const char *initial; /* NULL unless we read it */
-    const char *usual;   /* NULL unless it is unmodelled */
+    const char *initial; /* nullptr unless we read it */
+    const char *usual;   /* nullptr unless it is unmodelled */
 };
 
 /* The READ lines come first, so that enum option_id indexes this. */
 static const struct option table[] = {
-#define READ(id, name, kind, initial) [GPGPUSIM_##id] = {name, OPTION_##kind, initial, NULL},
-#define UNMODELLED(name, kind, usual) {name, OPTION_##kind, NULL, usual},
-#define IDLE(name, kind) {name, OPTION_##kind, NULL, NULL},
+#define READ(id, name, kind, initial) [GPGPUSIM_##id] = {name, OPTION_##kind, initial, nullptr},
+#define UNMODELLED(name, kind, usual) {name, OPTION_##kind, nullptr, usual},
+#define IDLE(name, kind) {name, OPTION_##kind, nullptr, nullptr},
 #include "config/gpgpusim/options.def"
 };
 
@@ -117,7 +117,7 @@ static const char *take_value(struct token_stream *stream, const char *name, con
     if (stream->next < stream->end)
         return stream->next++->text;
     bad_input(error, "%s: %s needs a value", place, name);
-    return NULL;
+    return nullptr;
 }
 
 static bool read_known(struct options *options, size_t index, struct token_stream *stream,
@@ -129,7 +129,8 @@ static bool read_known(struct options *options, size_t index, struct token_strea
     const char *text = is_bare_flag ? "1" : take_value(stream, option->name, place, error);
     if (!text)
         return false;
-    if (option->kind == OPTION_FLAG && (!starts_with_number(text) || strtoull(text, NULL, 10) > 1))
+    if (option->kind == OPTION_FLAG &&
+        (!starts_with_number(text) || strtoull(text, nullptr, 10) > 1))
         return bad_input(error, "%s: %s takes 0 or 1, not '%.80s'", place, option->name, text);
     if (option->kind == OPTION_NUMBER && !starts_with_number(text))
         return bad_input(error, "%s: %s takes a number, not '%.80s'", place, option->name, text);
@@ -194,7 +195,7 @@ bool options_read_text(struct options *options, const char *text, const char *na
                        struct error *error)
 {
     char *copy = format_text("%s", text);
-    struct buffer tokens = {0};
+    struct buffer tokens = {};
     options->files_read++;
     options->depth++;
     bool ok =
@@ -216,7 +217,7 @@ bool options_read_file(struct options *options, const char *path, struct error *
 bool options_read_arguments(struct options *options, size_t count, char *const *arguments,
                             struct error *error)
 {
-    struct buffer tokens = {0};
+    struct buffer tokens = {};
     for (size_t i = 0; i < count; i++)
         *BUFFER_PUSH(&tokens, struct token) = (struct token){.text = arguments[i]};
     bool ok = read_tokens(options, &tokens, "command line", error);
@@ -265,11 +266,11 @@ bool options_review(const struct options *options, bool ignore_unknown, struct e
 {
     const struct unknown_option *unknown = BUFFER_ITEMS(&options->unknown, struct unknown_option);
     size_t count = BUFFER_COUNT(&options->unknown, struct unknown_option);
-    ignore_unknown |= strtoull(option_text(options, GPGPUSIM_IGNORE_UNKNOWN_OPTIONS), NULL, 10);
+    ignore_unknown |= strtoull(option_text(options, GPGPUSIM_IGNORE_UNKNOWN_OPTIONS), nullptr, 10);
     if (count && !ignore_unknown)
         return refuse_unknown(unknown, count, error);
 
-    struct buffer names = {0};
+    struct buffer names = {};
     for (size_t i = 0; i < count; i++)
         *BUFFER_PUSH(&names, const char *) = unknown[i].name;
     note_names(options->settings, "unknown, and ignored", &names);

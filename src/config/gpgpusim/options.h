@@ -15,7 +15,7 @@ enum option_id {
 };
 
 struct option_value {
-    char *text, *place; /* both NULL if it was not given */
+    char *text, *place; /* both nullptr if it was not given */
 };
 
 struct unknown_option {

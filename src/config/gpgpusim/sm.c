@@ -30,7 +30,7 @@ static void import_resources(struct import *import)
                       import_number(import, GPGPUSIM_N_CLUSTERS) *
                           imported(import, KEY_sm_per_cluster));
     static const char form[] = "threads:32";
-    uint64_t shape[2] = {0};
+    uint64_t shape[2] = {};
     import_numbers(import, GPGPUSIM_SHADER_CORE_PIPELINE, ':', shape, COUNT_OF(shape), form);
     if (shape[1] != WARP_LANES)
         import_refuse(import, GPGPUSIM_SHADER_CORE_PIPELINE, form);
@@ -64,11 +64,11 @@ static void import_scheduler(struct import *import)
     static const struct {
         const char *word, *policy, *note;
     } schedulers[] = {
-        {"lrr", "lrr", NULL},
-        {"two_level_active", "two_level", NULL},
-        {"gto", "gto", NULL},
+        {"lrr", "lrr", nullptr},
+        {"two_level_active", "two_level", nullptr},
+        {"gto", "gto", nullptr},
         {"rrr", "lrr", "strict round robin is loose round robin"},
-        {"old", "oldest", NULL},
+        {"old", "oldest", nullptr},
         {"warp_limiting", "gto", "greedy-then-oldest, with no limit on the warps"},
     };
     const char *text = import_text(import, GPGPUSIM_SCHEDULER);
@@ -100,7 +100,7 @@ static void import_active_warps(struct import *import)
 static void import_unit_at_rate(struct import *import, struct unit_keys keys,
                                 struct placement place, uint64_t speed_up)
 {
-    uint64_t timing[2] = {0};
+    uint64_t timing[2] = {};
     import_numbers(import, place.timing, ',', timing, COUNT_OF(timing), "latency,interval");
     uint64_t latency = timing[0] + UNIT_LATENCY_OVERHEAD;
     uint64_t interval =
@@ -122,7 +122,7 @@ static void import_unit(struct import *import, struct unit_keys keys, struct pla
 static struct placement special_unit(struct import *import, unsigned index, const char *pipe,
                                      struct placement otherwise)
 {
-    uint64_t fields[2] = {0};
+    uint64_t fields[2] = {};
     for (unsigned i = 0; i <= index; i++) {
         import_numbers(import, GPGPUSIM_SPECIALIZED_UNIT_1 + i, ',', fields, COUNT_OF(fields),
                        "enabled,units,latency,slots,slots,name");
@@ -146,9 +146,9 @@ static struct placement plain_unit(struct import *import, enum option_id timing,
 static void import_units(struct import *import)
 {
     struct placement single =
-        plain_unit(import, GPGPUSIM_TIMING_SP, "fp32", GPGPUSIM_NUM_SP_UNITS, NULL);
+        plain_unit(import, GPGPUSIM_TIMING_SP, "fp32", GPGPUSIM_NUM_SP_UNITS, nullptr);
     struct placement special =
-        plain_unit(import, GPGPUSIM_TIMING_SFU, "sfu", GPGPUSIM_NUM_SFU_UNITS, NULL);
+        plain_unit(import, GPGPUSIM_TIMING_SFU, "sfu", GPGPUSIM_NUM_SFU_UNITS, nullptr);
     struct placement integer =
         plain_unit(import, GPGPUSIM_TIMING_INT, "int", GPGPUSIM_NUM_INT_UNITS, &single);
     struct placement matrix = {GPGPUSIM_TIMING_TENSOR, "tensor",

@@ -15,26 +15,26 @@ static char *join_piece(char *end, const char *piece)
 
 bool split_tokens(char *text, const char *name, struct buffer *tokens, struct error *error)
 {
-    char *quoted_end = NULL; /* of the last token, while its quote is open */
+    char *quoted_end = nullptr; /* of the last token, while its quote is open */
     unsigned token_line = 0;
     for (unsigned line_number = 1; text; line_number++) {
-        char *line = strsep(&text, "\n"), *rest = NULL;
+        char *line = strsep(&text, "\n"), *rest = nullptr;
         line[strcspn(line, "#")] = '\0';
         for (char *word = strtok_r(line, BLANKS, &rest); word;
-             word = strtok_r(NULL, BLANKS, &rest)) {
+             word = strtok_r(nullptr, BLANKS, &rest)) {
             if (quoted_end) {
                 quoted_end = join_piece(quoted_end, word);
             } else {
                 bool opens = word[0] == '"';
                 token_line = line_number;
                 *BUFFER_PUSH(tokens, struct token) = (struct token){word + opens, token_line};
-                quoted_end = opens ? word + strlen(word) : NULL;
+                quoted_end = opens ? word + strlen(word) : nullptr;
                 if (!word[opens])
                     continue;
             }
             if (quoted_end && quoted_end[-1] == '"') {
                 quoted_end[-1] = '\0';
-                quoted_end = NULL;
+                quoted_end = nullptr;
             }
         }
     }

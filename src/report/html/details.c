@@ -237,5 +237,5 @@ json_t *describe_details(const struct selection *selection, struct error *error)
         describe_kernels(&detailer, kernels, selection->all.kernels))
         return details;
     json_decref(details);
-    return NULL;
+    return nullptr;
 }

@@ -6,5 +6,5 @@
 
 #include "report/selection.h"
 
-/* NULL if the file is damaged. */
+/* nullptr if the file is damaged. */
 json_t *describe_details(const struct selection *selection, struct error *error);

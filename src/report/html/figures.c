@@ -200,7 +200,7 @@ void add_figures(FILE *out, const char *id, const struct selection *selection)
     page_begin_data(out, id);
     fputs("{\"keys\":", out);
     put_totals(&rows, &selection->all.totals);
-    put_launch(&rows, &(struct results_kernel){0}, 0, 0);
+    put_launch(&rows, &(struct results_kernel){}, 0, 0);
     end_row(&rows, true);
     rows.prints_keys = false;
 

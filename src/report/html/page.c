@@ -68,7 +68,7 @@ static void add_scripts(FILE *out, const char *const *names)
 
 void page_end(FILE *out, const char *const *scripts)
 {
-    add_scripts(out, (const char *const[]){"base", "format", "plot", "charts", "table", NULL});
+    add_scripts(out, (const char *const[]){"base", "format", "plot", "charts", "table", nullptr});
     add_scripts(out, scripts);
     fputs(strstr(web_file("page"), CONTENT_MARK) + strlen(CONTENT_MARK), out);
 }
@@ -77,5 +77,5 @@ void page_of_plots(FILE *out, json_t *content)
 {
     page_begin(out);
     page_add_data(out, "plots", content);
-    page_end(out, (const char *const[]){"plots", NULL});
+    page_end(out, (const char *const[]){"plots", nullptr});
 }

@@ -13,7 +13,7 @@ void page_add_data(FILE *out, const char *id, json_t *data);
 void page_begin_data(FILE *out, const char *id);
 void page_end_data(FILE *out);
 
-/* Adds the chart library, then the named scripts of web/, a list ended by NULL. The last of them
+/* Adds the chart library, then the named scripts of web/, a list ended by nullptr. The last of them
  * defines `drawPage(root)`. */
 void page_end(FILE *out, const char *const *scripts);
 

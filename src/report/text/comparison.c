@@ -147,6 +147,6 @@ void write_text_changes(FILE *out, const struct changes *changes)
     write_config(out, changes);
     write_kernels(out, changes);
     write_heading(out, "Changes of 1% or more, over all these kernels");
-    if (!visit_changes(out, changes, NULL, write_change, NULL))
+    if (!visit_changes(out, changes, nullptr, write_change, nullptr))
         fputs("  None differs.\n", out);
 }

@@ -48,5 +48,5 @@ void content_index_free(struct content_index *index)
 {
     buffer_free(&index->hashes);
     free(index->slots);
-    *index = (struct content_index){0};
+    *index = (struct content_index){};
 }

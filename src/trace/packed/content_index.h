@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 
-#include <stdbool.h>
 #include <xxhash.h>
 
 /* All zeros is an empty index. */

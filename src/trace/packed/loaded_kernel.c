@@ -48,7 +48,7 @@ static bool read_summary(struct loaded_kernel *kernel, struct loaded_part *part,
     struct unpacker in = unpack(content);
     bool ok = program_decode(&kernel->program, &in, &part->numbers);
     struct unpacker index = take_bytes(&in);
-    struct index_entry entry = {0};
+    struct index_entry entry = {};
     while (bytes_left(&index)) {
         entry.first_warp += take_number(&index);
         entry.offset += take_number(&index);
@@ -72,7 +72,7 @@ struct loaded_kernel *kernel_load(struct store *store, const struct trace_kernel
         stored_bytes += parts[part].summary_offset - parts[part].offset;
         if (!read_summary(kernel, &kernel->parts[part], error)) {
             kernel_unload(kernel);
-            return NULL;
+            return nullptr;
         }
     }
     for (uint32_t number = 0; number < program_count(&kernel->program); number++)
@@ -125,16 +125,16 @@ static struct page *read_page(struct loaded_kernel *kernel, uint32_t number, uin
 {
     const struct loaded_part *part = &kernel->parts[number];
     uint64_t place = part->place.offset + offset;
-    struct page *page = NULL;
+    struct page *page = nullptr;
     if (offset < part->place.summary_offset - part->place.offset) {
         const struct buffer *content = store_read(kernel->store, part->place.volume, &place, error);
         if (!content)
-            return NULL;
+            return nullptr;
         page = page_decode(content, &kernel->program, &part->numbers);
     }
     if (!page) {
         page_damaged(kernel, number, offset, error);
-        return NULL;
+        return nullptr;
     }
     kernel->decoded_bytes += page->bytes;
     page->part = number;
@@ -159,7 +159,7 @@ struct page *page_hold(struct loaded_kernel *kernel, uint32_t part, uint64_t off
         page = LIST_NEXT(page, in_bucket);
     if (!page) {
         if (!(page = read_page(kernel, part, offset, error)))
-            return NULL;
+            return nullptr;
         LIST_INSERT_HEAD(bucket, page, in_bucket);
     } else if (!page->users) {
         leave_idle(kernel, page);
@@ -212,7 +212,8 @@ static const struct warp_start *find_in_page(const struct page *page, uint64_t w
     uint64_t place = page->warp_count ? warp - page->warps[0].warp : 0;
     if (place >= page->warp_count || page->warps[place].warp != warp)
         place = count_up_to(page->warps, page->warp_count, sizeof *page->warps, warp) - 1;
-    return place < page->warp_count && page->warps[place].warp == warp ? &page->warps[place] : NULL;
+    return place < page->warp_count && page->warps[place].warp == warp ? &page->warps[place]
+                                                                       : nullptr;
 }
 
 bool kernel_find_warp(struct loaded_kernel *kernel, uint64_t warp, struct page **page,
@@ -221,7 +222,7 @@ bool kernel_find_warp(struct loaded_kernel *kernel, uint64_t warp, struct page *
     const struct index_entry *index = BUFFER_ITEMS(&kernel->index, struct index_entry);
     size_t entries =
         count_up_to(index, BUFFER_COUNT(&kernel->index, struct index_entry), sizeof *index, warp);
-    *page = NULL;
+    *page = nullptr;
     if (!entries)
         return true;
     uint32_t part = 0;

@@ -19,7 +19,7 @@ bool kernel_find_warp(struct loaded_kernel *kernel, uint64_t warp, struct page *
 /* A page stays in memory while it is held. The offset counts from the start of the part. */
 struct page *page_hold(struct loaded_kernel *kernel, uint32_t part, uint64_t offset,
                        struct error *error);
-/* Does nothing for NULL. */
+/* Does nothing for nullptr. */
 void page_release(struct loaded_kernel *kernel, struct page *page);
 bool page_damaged(const struct loaded_kernel *kernel, uint32_t part, uint64_t offset,
                   struct error *error);

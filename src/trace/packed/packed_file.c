@@ -152,7 +152,7 @@ static bool copy_part(struct output *output, struct store *store, const struct p
 
 static bool write_directory(struct output *output, const struct trace *trace)
 {
-    struct buffer directory = {0}, command = {0};
+    struct buffer directory = {}, command = {};
     for (uint32_t i = 0; i < trace_command_count(trace); i++) {
         command.size = 0;
         encode_command(trace, trace_command(trace, i), &command);
@@ -160,7 +160,7 @@ static bool write_directory(struct output *output, const struct trace *trace)
     }
     bool fits = directory.size <= UINT32_MAX;
     if (fits)
-        frame_append(&output->pending, &directory, NULL, DIRECTORY_ZSTD_LEVEL);
+        frame_append(&output->pending, &directory, nullptr, DIRECTORY_ZSTD_LEVEL);
     buffer_free(&command);
     buffer_free(&directory);
     return fits ? flush(output)

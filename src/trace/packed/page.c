@@ -139,7 +139,7 @@ static bool decode_reference(struct page_decoder *decoder, struct piece_referenc
         return page->piece_count < decoder->piece_room &&
                decode_piece(decoder, &page->pieces[page->piece_count++]);
     }
-    *reference = (struct piece_reference){0};
+    *reference = (struct piece_reference){};
     if (code != PIECE_NONE)
         *reference = (struct piece_reference){take_number(in), code - PIECE_EARLIER, true};
     return true;
@@ -175,7 +175,7 @@ static struct page *allocate_page(const struct page_decoder *decoder, uint32_t c
                    decoder->piece_room * sizeof(struct piece) +
                    decoder->step_room * sizeof(struct trace_step) +
                    (words + WARP_LANES) * sizeof(int64_t);
-    struct page *page = reallocate(NULL, bytes, 1);
+    struct page *page = reallocate(nullptr, bytes, 1);
     *page = (struct page){.chunk_count = chunk_count, .chunks = (void *)(page + 1), .bytes = bytes};
     page->warps = (void *)(page->chunks + chunk_count);
     page->pieces = (void *)(page->warps + decoder->warp_room);
@@ -202,7 +202,7 @@ struct page *page_decode(const struct buffer *content, const struct program *pro
     for (unsigned section = 0; section < SECTION_COUNT; section++)
         decoder.in[section] = take_bytes(&in);
     if (in.failed || !chunk_count)
-        return NULL;
+        return nullptr;
 
     decoder.page = allocate_page(&decoder, chunk_count);
     decoder.pattern_starts =
@@ -218,5 +218,5 @@ struct page *page_decode(const struct buffer *content, const struct program *pro
     if (ok)
         return decoder.page;
     free(decoder.page);
-    return NULL;
+    return nullptr;
 }

@@ -46,7 +46,7 @@ struct page {
     TAILQ_ENTRY(page) in_idle;
 };
 
-/* `numbers` maps the part's instructions into the program. Returns one allocation, or NULL for
+/* `numbers` maps the part's instructions into the program. Returns one allocation, or nullptr for
  * content that makes no sense. */
 struct page *page_decode(const struct buffer *content, const struct program *program,
                          const struct buffer *numbers);

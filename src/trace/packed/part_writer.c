@@ -262,7 +262,7 @@ static void write_page(struct part_writer *writer)
         writer->sections[section].size = 0;
     }
     store_write(writer->store, &writer->content);
-    writer->page = (struct page_tally){0};
+    writer->page = (struct page_tally){};
     content_index_clear(&writer->pattern_index);
 }
 

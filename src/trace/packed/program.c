@@ -116,8 +116,8 @@ void program_encode(const struct program *program, const struct buffer *numbers,
     for (uint32_t i = 0; i < opcode_count; i++)
         put_bytes(out, opcode_at(program, i)->opcode, strlen(opcode_at(program, i)->opcode));
 
-    struct buffer columns[COLUMN_COUNT] = {0};
-    const struct trace_instruction start = {0}, *previous = &start;
+    struct buffer columns[COLUMN_COUNT] = {};
+    const struct trace_instruction start = {}, *previous = &start;
     for (size_t i = 0; i < BUFFER_COUNT(numbers, uint32_t); i++) {
         uint32_t number = BUFFER_ITEMS(numbers, uint32_t)[i];
         put_number(&columns[COLUMN_OPCODES],

@@ -59,7 +59,7 @@ static struct store *new_store(const char *name, uint32_t volume_count)
 static struct buffer create_scratch(struct store *store)
 {
     static const char name[] = "/.warploom-scratch-XXXXXX";
-    struct buffer path = {0};
+    struct buffer path = {};
     buffer_append(&path, store->name, strlen(store->name));
     buffer_append(&path, name, sizeof name);
     if ((store->file = mkostemp((char *)path.data, O_CLOEXEC)) < 0)
@@ -77,7 +77,7 @@ static void open_own_scratch(struct store *store)
 
 static void open_shared_scratch(struct store *store, struct comm *comm)
 {
-    struct buffer path = store->own == 0 ? create_scratch(store) : (struct buffer){0};
+    struct buffer path = store->own == 0 ? create_scratch(store) : (struct buffer){};
     comm_broadcast(comm, 0, &path);
     if (store->own != 0)
         store->file = open((char *)path.data, O_RDWR | O_CLOEXEC);
@@ -254,7 +254,7 @@ bool store_share(struct store *store, struct comm *comm, struct error *error)
     if (store->volume_count == 1)
         return true;
     struct volume *own = &store->volumes[store->own];
-    struct buffer all = {0};
+    struct buffer all = {};
     size_t *sizes = allocate(store->volume_count, sizeof *sizes);
     buffer_append(&own->tail, &own->spilled, sizeof own->spilled);
     comm_gather_all(comm, &own->tail, &all, sizes);
@@ -309,14 +309,14 @@ const struct buffer *store_read_frame(struct store *store, uint32_t volume, uint
 {
     store->frame.size = 0;
     if (!fetch(store, volume, *offset, sizeof(struct frame_header), error))
-        return NULL;
+        return nullptr;
     struct frame_header header = header_of(&store->frame);
     if (!fetch(store, volume, *offset + sizeof(struct frame_header), header.stored_bytes, error))
-        return NULL;
+        return nullptr;
     if (header.checksum != checksum(store->frame.data + sizeof(struct frame_header),
                                     header.stored_bytes, header.content_bytes)) {
         store_damaged(store, *offset, error);
-        return NULL;
+        return nullptr;
     }
     *offset += store->frame.size;
     return &store->frame;
@@ -327,7 +327,7 @@ const struct buffer *store_read(struct store *store, uint32_t volume, uint64_t *
 {
     uint64_t start = *offset;
     if (!store_read_frame(store, volume, offset, error))
-        return NULL;
+        return nullptr;
     struct frame_header header = header_of(&store->frame);
     const uint8_t *stored = store->frame.data + sizeof(struct frame_header);
     store->content.size = 0;
@@ -342,5 +342,5 @@ const struct buffer *store_read(struct store *store, uint32_t volume, uint64_t *
                             header.stored_bytes) == header.content_bytes)
         return &store->content;
     store_damaged(store, start, error);
-    return NULL;
+    return nullptr;
 }

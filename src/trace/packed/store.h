@@ -12,7 +12,7 @@ struct store;
 void frame_append(struct buffer *out, const struct buffer *content, ZSTD_CCtx *compressor,
                   int zstd_level);
 
-/* Collective, unless `comm` is NULL. Level 0 leaves frames uncompressed. A folder that cannot be
+/* Collective, unless `comm` is nullptr. Level 0 leaves frames uncompressed. A folder that cannot be
  * used is an error only once something spills. */
 struct store *store_create(const char *folder, int zstd_level, struct comm *comm);
 /* One read-only volume: the file, which the store then owns. */

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 enum { MAX_NUMBER_BYTES = 10 };

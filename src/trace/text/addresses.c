@@ -59,8 +59,8 @@ static void remember(struct address_fields *fields, const char *text, const char
                                    (uint8_t)(i - free_at) >= fields->free_digits);
 }
 
-__attribute__((flatten)) const char *
-read_addresses(struct address_fields *fields, const char **line, unsigned lanes, uint64_t *base)
+[[gnu::flatten]] const char *read_addresses(struct address_fields *fields, const char **line,
+                                            unsigned lanes, uint64_t *base)
 {
     const char *text = *line;
     uint64_t mode = 0, stride = 0;
@@ -81,5 +81,5 @@ read_addresses(struct address_fields *fields, const char **line, unsigned lanes,
         remember(fields, *line, base_end, text, line_end);
     fields->high_digits = *base >> 4 * fields->free_digits;
     *line = line_end;
-    return NULL;
+    return nullptr;
 }

@@ -18,7 +18,8 @@ struct address_fields {
     struct lane_layout layout;
 };
 
-/* `*line` is just after the width, and moves to the next line. Returns what is wrong, or NULL. */
+/* `*line` is just after the width, and moves to the next line. Returns what is wrong, or nullptr.
+ */
 const char *read_addresses(struct address_fields *fields, const char **line, unsigned lanes,
                            uint64_t *base);
 

@@ -37,7 +37,7 @@ const char *count_id_fields(const char *line, bool has_line_numbers, unsigned *c
             /* 4 for the block and warp, 7 more for the cluster, 2 more for the SM. */
             bool is_known = *count == 0 || *count == 2 || *count == 4 || *count == 6 ||
                             *count == 11 || *count == MOST_IDS;
-            return is_known ? NULL : "the numbers before the PC fit no tracer's layout";
+            return is_known ? nullptr : "the numbers before the PC fit no tracer's layout";
         }
     return NO_INSTRUCTION;
 }
@@ -63,12 +63,12 @@ static const struct trace_instruction *read_opcode(struct program *program, cons
     *text = field_end(first);
     size_t length = (size_t)(*text - first);
     if (length > MAX_OPCODE_BYTES || !isalpha((unsigned char)*first))
-        return NULL;
+        return nullptr;
     /* SASS has one letter in lower case, the x of a shape such as 64x8x16 or F16x2. */
     char opcode[MAX_OPCODE_BYTES];
     for (size_t i = 0; i < length; i++) {
         if (first[i] <= ' ' || first[i] > '~')
-            return NULL;
+            return nullptr;
         bool is_times =
             (first[i] | 0x20) == 'x' && i && is_digit(first[i - 1]) && is_digit(first[i + 1]);
         opcode[i] = (char)(is_times ? 'x' : toupper(first[i]));
@@ -88,7 +88,7 @@ static const char *read_value(struct line_fields *fields, unsigned place)
     while (!line_is(text, "") && !scan_words(&text, "Val"))
         text = skip_fields(text, 1);
     if (at_line_end(text))
-        return NULL;
+        return nullptr;
     for (unsigned group = 0; group <= place; group++) {
         uint64_t count = 0, value = 0;
         bool ok = scan_decimal(&text, WARP_LANES, &count) && (count == 1 || count == WARP_LANES);
@@ -101,7 +101,7 @@ static const char *read_value(struct line_fields *fields, unsigned place)
             return "expected 1 or 32 values for each register after 'Val'";
     }
     fields->instruction.has_value = true;
-    return NULL;
+    return nullptr;
 }
 
 /* A lone immediate may be the id or the thread count, so it stands for barrier 0 of the block. */
@@ -111,7 +111,7 @@ static const char *read_barrier(const struct kernel_file *file, struct line_fiel
     uint64_t id = 0, threads = 0;
     if (file->tracer_version < FIRST_VERSION_WITH_TWO_IMMEDIATES || fields->width ||
         !scan_signed(&text, &id) || !scan_signed(&text, &threads))
-        return NULL;
+        return nullptr;
     if (fields->destination_count && !threads) {
         const char *problem = read_value(fields, 0);
         if (problem || !fields->instruction.has_value)
@@ -126,7 +126,7 @@ static const char *read_barrier(const struct kernel_file *file, struct line_fiel
     } else if (file->tracer_version > FIRST_VERSION_WITH_TWO_IMMEDIATES) {
         return "a barrier needs an id below 16 and a count of at most 1024 threads in whole warps";
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *read_tail(const struct kernel_file *file, struct line_fields *fields)
@@ -142,12 +142,13 @@ static const char *read_tail(const struct kernel_file *file, struct line_fields 
     case ACTION_WAIT_MMA:
         if (!fields->width && scan_decimal(&text, INT32_MAX, &groups))
             fields->instruction.immediate[0] = (int64_t)groups;
-        return NULL;
+        return nullptr;
     case ACTION_MBARRIER:
-        return fields->source_count < 2 ? NULL : read_value(fields, fields->destination_count + 1);
+        return fields->source_count < 2 ? nullptr
+                                        : read_value(fields, fields->destination_count + 1);
     default:
         fields->reads_tail = false;
-        return NULL;
+        return nullptr;
     }
 }
 

@@ -1,4 +1,4 @@
-/* An instruction line, field by field. Whatever returns text returns what is wrong, or NULL. */
+/* An instruction line, field by field. Whatever returns text returns what is wrong, or nullptr. */
 #pragma once
 
 #include "trace/packed/builder_state.h"

@@ -7,7 +7,7 @@ struct grouped_reader {
     struct conversion *conversion;
     struct source *source;
     struct line_parser *parser;
-    const char *line; /* the next that is neither blank nor a comment; NULL at the end */
+    const char *line; /* the next that is neither blank nor a comment; nullptr at the end */
     struct error *error;
 };
 
@@ -34,11 +34,11 @@ static bool refuse(const struct grouped_reader *reader, const char *problem)
                         conversion->seen.last + 1, conversion->file->header.block_count);
 }
 
-/* The text after "KEY =", or NULL. */
+/* The text after "KEY =", or nullptr. */
 static const char *value_of(const struct grouped_reader *reader, const char *key)
 {
     const char *text = reader->line;
-    return text && scan_words(&text, key) && scan_words(&text, "=") ? text : NULL;
+    return text && scan_words(&text, key) && scan_words(&text, "=") ? text : nullptr;
 }
 
 static bool number_of(const struct grouped_reader *reader, const char *key, uint64_t *number)
@@ -86,7 +86,7 @@ static bool read_warps(struct grouped_reader *reader, uint64_t block)
 
 static bool read_cluster_lines(struct grouped_reader *reader)
 {
-    for (const char *text = NULL; (text = reader->line) && scan_words(&text, "cluster");) {
+    for (const char *text = nullptr; (text = reader->line) && scan_words(&text, "cluster");) {
         uint32_t position[3];
         if ((text = value_of(reader, "cluster cta"))) {
             if (!scan_triple(text, position))
@@ -105,7 +105,7 @@ static bool read_block(struct grouped_reader *reader)
         return refuse(reader, "expected '#BEGIN_TB'");
     if (!advance(reader))
         return false;
-    const char *text = value_of(reader, "thread block"), *problem = NULL;
+    const char *text = value_of(reader, "thread block"), *problem = nullptr;
     uint32_t position[3];
     uint64_t block = 0;
     if (!text || !scan_triple(text, position))
@@ -135,7 +135,7 @@ static bool find_first_block(struct grouped_reader *reader, uint64_t start)
 bool convert_grouped(struct conversion *conversion, struct error *error)
 {
     struct source *source = &conversion->file->source;
-    struct grouped_reader reader = {conversion, source, line_parser_create(conversion), NULL,
+    struct grouped_reader reader = {conversion, source, line_parser_create(conversion), nullptr,
                                     error};
     uint64_t end = share_of(source->size, conversion->share.to);
     bool ok = find_first_block(&reader, share_of(source->size, conversion->share.from));

@@ -137,7 +137,7 @@ bool kernel_file_open(struct kernel_file *file, const char *path, struct error *
     if (!source_open(source, path, error))
         return false;
     unsigned seen = 0;
-    const char *line = NULL;
+    const char *line = nullptr;
     for (;; source->next = next_line(line)) {
         if (!peek_past_comments(source, &line, error))
             return false;
@@ -174,7 +174,7 @@ const char *block_number(const struct trace_kernel *kernel, const uint32_t posit
     if (position[0] >= grid[0] || position[1] >= grid[1] || position[2] >= grid[2])
         return "the thread block lies outside the grid";
     *block = ((uint64_t)position[2] * grid[1] + position[1]) * grid[0] + position[0];
-    return NULL;
+    return nullptr;
 }
 
 const char *conversion_enter_block(struct conversion *conversion, uint64_t block)
@@ -185,7 +185,7 @@ const char *conversion_enter_block(struct conversion *conversion, uint64_t block
     if (!seen->count++)
         seen->first = block;
     seen->last = block;
-    return NULL;
+    return nullptr;
 }
 
 void conversion_note_cluster(struct conversion *conversion, const uint32_t position[3])

@@ -49,7 +49,7 @@ struct conversion {
     struct blocks_seen seen;
 };
 
-/* These return what is wrong, or NULL. */
+/* These return what is wrong, or nullptr. */
 const char *block_number(const struct trace_kernel *kernel, const uint32_t position[3],
                          uint64_t *block);
 const char *conversion_enter_block(struct conversion *conversion, uint64_t block);

@@ -25,7 +25,7 @@ struct known_line {
     uint32_t successor, next_in_bucket; /* line 0 stands for none, and matches nothing */
 };
 
-_Static_assert(sizeof(struct known_line) <= LINE_PADDING, "comparisons look past short lines");
+static_assert(sizeof(struct known_line) <= LINE_PADDING, "comparisons look past short lines");
 
 struct line_parser {
     const struct kernel_file *file;
@@ -55,7 +55,7 @@ static void forget_lines(struct line_parser *parser)
 
 struct line_parser *line_parser_create(const struct conversion *conversion)
 {
-    struct line_parser *parser = reallocate(NULL, 1, sizeof *parser);
+    struct line_parser *parser = reallocate(nullptr, 1, sizeof *parser);
     const struct kernel_file *file = conversion->file;
     bool is_raw = file->layout == LAYOUT_RAW;
     /* The raw reader strips the ids. The post-processor misses doubled lines that have numbers. */
@@ -92,7 +92,7 @@ static inline const char *finish_known(struct line_parser *parser, const struct 
     start_step(parser, known->instruction, known->mask);
     if (!known->mask || !known->has_addresses) {
         *line = next_line(text);
-        return NULL;
+        return nullptr;
     }
     struct address_fields *fields =
         &BUFFER_ITEMS(&parser->addresses, struct address_fields)[known->addresses];
@@ -104,7 +104,7 @@ static inline const char *finish_known(struct line_parser *parser, const struct 
     }
     push_addresses(parser->builder, known->instruction, known->stream, base, &fields->layout);
     *line = text;
-    return NULL;
+    return nullptr;
 }
 
 static uint32_t *bucket_of(struct line_parser *parser, const char *line, size_t mask_at)
@@ -148,7 +148,7 @@ static struct known_line *look_up(struct line_parser *parser, const char *line)
         }
         number = known->next_in_bucket;
     }
-    return NULL;
+    return nullptr;
 }
 
 static uint16_t assign_address_fields(struct line_parser *parser)
@@ -192,9 +192,9 @@ static void remember(struct line_parser *parser, const char *line, const struct 
 static const char *emit_operands(struct builder *builder, const struct line_fields *fields,
                                  uint32_t instruction)
 {
-    const char *text = fields->operands, *problem = NULL;
+    const char *text = fields->operands, *problem = nullptr;
     if (fields->instruction.has_addresses) {
-        struct address_fields addresses = {0};
+        struct address_fields addresses = {};
         uint64_t base = 0;
         if ((problem = read_addresses(&addresses, &text, count_bits(fields->mask), &base)))
             return problem;
@@ -207,8 +207,8 @@ static const char *emit_operands(struct builder *builder, const struct line_fiel
     return problem;
 }
 
-__attribute__((noinline)) static const char *parse_unpredicted(struct line_parser *parser,
-                                                               const char **line)
+[[gnu::noinline]] static const char *parse_unpredicted(struct line_parser *parser,
+                                                       const char **line)
 {
     const struct known_line *known = look_up(parser, *line);
     if (known)
@@ -225,7 +225,7 @@ __attribute__((noinline)) static const char *parse_unpredicted(struct line_parse
         return problem;
     remember(parser, *line, &fields, instruction);
     *line = next_line(*line);
-    return NULL;
+    return nullptr;
 }
 
 /* Three overlapping vectors cover most lines, with no branch on the length. No instruction's
@@ -262,7 +262,7 @@ static inline const char *parse_line(struct line_parser *parser, const char **li
         return finish_known(parser, known, line);
     start_step(parser, known->instruction, known->mask);
     *line += known->length;
-    return NULL;
+    return nullptr;
 }
 
 static const char *skip_ids(struct line_parser *parser, const char **line)
@@ -279,13 +279,13 @@ static const char *skip_ids(struct line_parser *parser, const char **line)
         if (!scan_decimal(line, UINT32_MAX, &ignored))
             return "expected an instruction, starting with block and warp ids like those before it";
     *line = skip_blanks(*line);
-    return **line == '\n' ? "the line ends after its block and warp ids" : NULL;
+    return **line == '\n' ? "the line ends after its block and warp ids" : nullptr;
 }
 
-__attribute__((flatten)) const char *parse_lines(struct line_parser *parser, const char **text,
-                                                 const char *limit, uint64_t *count)
+[[gnu::flatten]] const char *parse_lines(struct line_parser *parser, const char **text,
+                                         const char *limit, uint64_t *count)
 {
-    const char *line = *text, *problem = NULL;
+    const char *line = *text, *problem = nullptr;
     uint64_t left = *count;
     while (left && line != limit) {
         const char *next = line;

@@ -71,7 +71,7 @@ static bool read_launch(struct list_reader *reader, const char *line, size_t len
 static bool read_command(struct list_reader *reader, const char *line, struct error *error)
 {
     size_t length = trimmed_length(line);
-    const char *rest = line, *problem = NULL;
+    const char *rest = line, *problem = nullptr;
     if (memchr(line, '\0', length))
         problem = "this is not a kernel list, a kernel file or a packed trace";
     else if (trace_command_count(reader->trace) == MAX_COMMANDS)
@@ -104,7 +104,7 @@ static bool read_file(const char *path, struct trace *trace, struct error *error
     if (ok && is_kernel_file(&reader.source)) {
         add_kernel(trace, path);
     } else {
-        const char *line = NULL;
+        const char *line = nullptr;
         while (ok && (ok = source_peek(&reader.source, &line, error)) && line) {
             ok = read_command(&reader, line, error);
             reader.source.next = next_line(line);
@@ -132,21 +132,21 @@ static int is_list(const struct dirent *entry)
 
 static char *find_list(const char *folder, struct error *error)
 {
-    struct dirent **entries = NULL;
+    struct dirent **entries = nullptr;
     int count = scandir(folder, &entries, is_list, alphasort);
     if (count < 0) {
         bad_input(error, "cannot read the folder %s: %s", folder, strerror(errno));
-        return NULL;
+        return nullptr;
     }
-    const char *best = "", *rival = NULL;
+    const char *best = "", *rival = nullptr;
     for (int i = 0; i < count; i++) {
         int advantage = list_preference(entries[i]->d_name) - list_preference(best);
         if (advantage >= 0)
-            rival = advantage ? NULL : entries[i]->d_name;
+            rival = advantage ? nullptr : entries[i]->d_name;
         if (advantage > 0)
             best = entries[i]->d_name;
     }
-    char *path = NULL;
+    char *path = nullptr;
     if (!count)
         bad_input(error, "%s: the folder has no kernelslist.g or other kernel list", folder);
     else if (rival)

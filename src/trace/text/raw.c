@@ -20,14 +20,14 @@ struct raw_reader {
 static const char *read_ids(struct raw_reader *reader, const char **line, uint64_t *warp)
 {
     const struct kernel_file *file = reader->conversion->file;
-    const char *problem = NULL;
+    const char *problem = nullptr;
     if (!reader->id_fields) {
         if ((problem = count_id_fields(*line, file->has_line_numbers, &reader->id_fields)))
             return problem;
         if (reader->id_fields < BLOCK_IDS)
             return "expected '#BEGIN_TB', or block and warp ids before the PC";
     }
-    uint32_t ids[CLUSTER_IDS + 2] = {0};
+    uint32_t ids[CLUSTER_IDS + 2] = {};
     for (unsigned field = 0; field < reader->id_fields; field++) {
         uint64_t id = 0;
         if (!scan_decimal(line, UINT32_MAX, &id))
@@ -42,10 +42,10 @@ static const char *read_ids(struct raw_reader *reader, const char **line, uint64
     if (reader->id_fields >= CLUSTER_IDS)
         conversion_note_cluster(reader->conversion, &ids[IN_CLUSTER_IDS]);
     *line = skip_blanks(*line);
-    return **line == '\n' ? "the line ends after its block and warp ids" : NULL;
+    return **line == '\n' ? "the line ends after its block and warp ids" : nullptr;
 }
 
-/* Takes the next instruction line, without its ids. It is NULL at the end of the file. */
+/* Takes the next instruction line, without its ids. It is nullptr at the end of the file. */
 static bool take_line(struct raw_reader *reader, struct source *source, const char **line,
                       uint64_t *warp)
 {
@@ -67,7 +67,7 @@ static bool sort_lines(struct raw_reader *reader, struct warp_sorter *sorter)
     uint64_t first = share_of(file->header.block_count, share.from) * file->header.warps_per_block;
     uint64_t end = share_of(file->header.block_count, share.to) * file->header.warps_per_block;
     for (;;) {
-        const char *line = NULL;
+        const char *line = nullptr;
         uint64_t warp = 0;
         if (!take_line(reader, &file->source, &line, &warp))
             return false;

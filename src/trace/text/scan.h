@@ -5,7 +5,6 @@
 #include "base/numbers.h"
 
 #include <endian.h>
-#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
@@ -96,7 +95,7 @@ static inline uint64_t word_at(const char *text)
 }
 
 /* Sixteen bytes of text, which the compiler keeps in a vector register. */
-typedef uint64_t text_vector __attribute__((vector_size(16)));
+typedef uint64_t text_vector [[gnu::vector_size(16)]];
 
 static inline text_vector vector_at(const char *text)
 {

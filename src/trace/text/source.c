@@ -111,7 +111,7 @@ bool source_peek(struct source *source, const char **line, struct error *error)
     for (;; source->next = next_line(source->next)) {
         if (source->next == source->limit && !source_refill(source, error))
             return false;
-        *line = source->next == source->limit ? NULL : skip_blanks(source->next);
+        *line = source->next == source->limit ? nullptr : skip_blanks(source->next);
         if (!*line || **line != '\n')
             return true;
     }

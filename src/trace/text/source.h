@@ -24,7 +24,7 @@ void source_close(struct source *source);
 
 /* For when `next == limit`, which stays true only at the end of the text. */
 bool source_refill(struct source *source, struct error *error);
-/* Skips blank lines, and leaves `next` at the line, which is NULL at the end of the text. */
+/* Skips blank lines, and leaves `next` at the line, which is nullptr at the end of the text. */
 bool source_peek(struct source *source, const char **line, struct error *error);
 /* Goes to the first line that starts at or after the offset, which must not lie behind. */
 bool source_skip_to(struct source *source, uint64_t offset, struct error *error);
@@ -35,6 +35,6 @@ static inline uint64_t source_offset(const struct source *source)
 }
 
 /* An error that names the file and the line of a byte of the text. Returns false. */
-__attribute__((format(printf, 4, 5), cold)) bool source_error(const struct source *source,
-                                                              uint64_t offset, struct error *error,
-                                                              const char *format, ...);
+[[gnu::format(printf, 4, 5), gnu::cold]] bool source_error(const struct source *source,
+                                                           uint64_t offset, struct error *error,
+                                                           const char *format, ...);

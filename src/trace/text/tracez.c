@@ -42,7 +42,7 @@ static const uint8_t *take(const struct tracez_reader *reader, struct window *wi
 {
     if (window->offset > window->end || size > window->end - window->offset) {
         damaged(reader, min_of(window->offset, window->end));
-        return NULL;
+        return nullptr;
     }
     if (!window->held.data || window->offset < window->held_offset ||
         window->offset + size > window->held_offset + window->held.size) {
@@ -52,7 +52,7 @@ static const uint8_t *take(const struct tracez_reader *reader, struct window *wi
         window->held_offset = window->offset;
         if (!file_read(reader->source->file, window->offset, window->held.data, count)) {
             file_read_error(reader->error, reader->source->path, window->offset);
-            return NULL;
+            return nullptr;
         }
     }
     window->offset += size;

@@ -41,7 +41,7 @@ static bool read_elements(const char *text, struct buffer *elements)
 static void merge_runs(const struct buffer *elements, uint64_t element_bytes, struct buffer *runs)
 {
     const uint64_t *addresses = BUFFER_ITEMS(elements, uint64_t);
-    uint64_t *run = NULL;
+    uint64_t *run = nullptr;
     for (size_t i = 0; i < BUFFER_COUNT(elements, uint64_t); i++) {
         uint64_t offset = addresses[i] - addresses[0];
         if (run && offset - run[0] <= run[1]) {
@@ -58,7 +58,7 @@ const char *emit_transfer(struct builder *builder, const struct line_fields *fie
 {
     const char *text = fields->operands;
     uint64_t mbarrier = 0, is_multicast = 0, targets = 0, bytes = 0, outside_bytes = 0;
-    struct buffer elements = {0}, runs = {0};
+    struct buffer elements = {}, runs = {};
     bool ok = scan_hex(&text, UINT64_MAX, &mbarrier) && scan_decimal(&text, 1, &is_multicast) &&
               (!is_multicast || scan_hex(&text, UINT16_MAX, &targets)) &&
               scan_decimal(&text, MAX_TRANSFER_BYTES, &bytes) &&
@@ -83,6 +83,6 @@ const char *emit_transfer(struct builder *builder, const struct line_fields *fie
     }
     buffer_free(&elements);
     buffer_free(&runs);
-    return ok ? NULL
+    return ok ? nullptr
               : "expected the fields of a TMA transfer of at most 262144 elements and 16 MiB";
 }

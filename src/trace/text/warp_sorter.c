@@ -45,7 +45,7 @@ struct warp_sorter {
 struct warp_sorter *sorter_create(const char *scratch_folder, uint64_t most_bytes)
 {
     struct warp_sorter *sorter = allocate(1, sizeof *sorter);
-    sorter->store = store_create(scratch_folder, FAST_ZSTD_LEVEL, NULL);
+    sorter->store = store_create(scratch_folder, FAST_ZSTD_LEVEL, nullptr);
     /* Sorting holds one run, and merging a frame of each. This makes the two alike. */
     uint64_t balanced = (uint64_t)sqrt((double)most_bytes * FRAME_BYTES);
     sorter->run_bytes = min_of(max_of(balanced, LEAST_RUN_BYTES), MOST_RUN_BYTES);
@@ -83,7 +83,7 @@ static void write_chain(struct warp_sorter *sorter, const struct warp_chain *cha
     const struct line_link *links = BUFFER_ITEMS(&sorter->links, struct line_link);
     for (const struct line_link *link = &links[chain->first]; link;) {
         buffer_append(&sorter->stretch, sorter->text.data + link->start, link->length);
-        link = link->next ? &links[link->next] : NULL;
+        link = link->next ? &links[link->next] : nullptr;
         bool is_full = sorter->frame.size + sorter->stretch.size >= FRAME_BYTES;
         if (is_full || !link) {
             put_number(&sorter->frame, chain->warp);
@@ -141,7 +141,7 @@ void sorter_add(struct warp_sorter *sorter, uint64_t warp, const char *line, siz
 /* Leaves no text in the head at the end of the run. */
 static bool advance_run(struct warp_sorter *sorter, struct run *run, struct error *error)
 {
-    run->head.text = NULL;
+    run->head.text = nullptr;
     if (!bytes_left(&run->rest)) {
         if (run->offset == run->end)
             return true;
@@ -207,6 +207,6 @@ bool sorter_next(struct warp_sorter *sorter, struct sorted_lines *lines, struct 
         sift_down(&sorter->runs, 0);
     }
     sorter->gave_head = sorter->runs.size != 0;
-    *lines = sorter->gave_head ? runs->head : (struct sorted_lines){0};
+    *lines = sorter->gave_head ? runs->head : (struct sorted_lines){};
     return true;
 }

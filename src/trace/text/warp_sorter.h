@@ -19,5 +19,5 @@ void sorter_free(struct warp_sorter *sorter);
 
 void sorter_add(struct warp_sorter *sorter, uint64_t warp, const char *line, size_t length);
 bool sorter_end_input(struct warp_sorter *sorter, struct error *error);
-/* Warps come in rising order, some in several stretches. `text` is NULL after the last. */
+/* Warps come in rising order, some in several stretches. `text` is nullptr after the last. */
 bool sorter_next(struct warp_sorter *sorter, struct sorted_lines *lines, struct error *error);

@@ -80,7 +80,7 @@ struct xz_reader *xz_open(int file, uint64_t file_size, const char *path, struct
     reader->path = path;
     if (!read_index(reader, error)) {
         xz_close(reader);
-        return NULL;
+        return nullptr;
     }
     xz_seek(reader, 0);
     return reader;
@@ -91,7 +91,7 @@ void xz_close(struct xz_reader *reader)
     if (!reader)
         return;
     lzma_end(&reader->stream);
-    lzma_index_end(reader->index, NULL);
+    lzma_index_end(reader->index, nullptr);
     free(reader);
 }
 
@@ -126,7 +126,7 @@ static bool start_block(struct xz_reader *reader, struct error *error)
                           .filters = filters,
                           .header_size = lzma_block_header_size_decode(reader->input[0])};
     if (block->header_size > reader->stream.avail_in ||
-        lzma_block_header_decode(block, NULL, reader->input) != LZMA_OK)
+        lzma_block_header_decode(block, nullptr, reader->input) != LZMA_OK)
         return damaged(reader, offset, error);
     reader->stream.next_in += block->header_size;
     reader->stream.avail_in -= block->header_size;
@@ -140,7 +140,7 @@ static bool start_block(struct xz_reader *reader, struct error *error)
         lzma_block_decoder(&reader->stream, block) == LZMA_OK;
     for (size_t i = 0; filters[i].id != LZMA_VLI_UNKNOWN; i++)
         free(filters[i].options);
-    block->filters = NULL;
+    block->filters = nullptr;
     if (!fits)
         return bad_input(error, "%s: its xz settings need over 1 GiB to decompress", reader->path);
     return reader->in_block || damaged(reader, offset, error);
