@@ -60,9 +60,12 @@ static void remove_outdated(const char *folder, const char *stem, const char *cu
         return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *name = entry->d_name;
-        if (strncmp(name, stem, strlen(stem)) == 0 && strstr(name + strlen(stem), ".wlt") &&
-            strncmp(name, current, strlen(current)) != 0)
-            unlinkat(dirfd(listing), name, 0);
+        if (strncmp(name, stem, strlen(stem)) != 0 || !strstr(name + strlen(stem), ".wlt") ||
+            strncmp(name, current, strlen(current)) == 0)
+            continue;
+        char *path = format_text("%s/%s", folder, name);
+        unlink(path);
+        free(path);
     }
     closedir(listing);
 }

@@ -8,4 +8,10 @@
 
 #include <cmocka.h>
 
+/* CMocka does not declare that a failed assertion never returns. */
+#ifdef __clang_analyzer__
+#undef assert_non_null
+#define assert_non_null(pointer) ((pointer) ? (void)0 : __builtin_trap())
+#endif
+
 void assert_contains(const char *text, const char *part);
