@@ -2,50 +2,52 @@
 
 import os
 import random
+import re
 import signal
 import subprocess
 import time
 
 import h5py
 
-from support import WARPLOOM, WarploomTest, launcher
+from support import ENDLESS, WARPLOOM, WarploomTest, launcher
 
-# One stream keeps the memory system busy, and the other makes the run long in cycles.
-WORKLOAD = ("gen:stream:op=triad,bytes=32KiB,kernels=40"
-            "+alu:op=sfu,count=50000,first_stream=2")
+WORKLOAD = "gen:stream:op=triad,bytes=32KiB,kernels=40+alu:op=sfu,count=50000,first_stream=2"
+ENDLESS_WORKLOAD = f"{ENDLESS}+stream:op=triad,bytes=32KiB,kernels=2000,first_stream=2"
 GPU = ("--gpu", "qv100", "--set", "kernel.concurrent=2", "--set", "kernel.launch_latency=0 cycles",
        "--set", "chip.count=2", "--set", "l2.sets=1", "--set", "l2.ways=4")
 MID_KERNEL = 5000
-# Makes the run last long enough to be disturbed, without changing its results.
-SLOWLY = "--window", 1, "--mapping", "split"
+OFTEN = "--checkpoint-every", "10ms"
 PROMPTLY = 10
 
 
 class CheckpointTest(WarploomTest):
-    whole = None
-
     def setUp(self):
         super().setUp()
         self.checkpoint = self.folder / "results.checkpoint.h5"
-        if not CheckpointTest.whole:
-            CheckpointTest.whole = self.simulate(WORKLOAD, *GPU)
-            (self.folder / "results.h5").unlink()
 
-    def stop_mid_kernel(self, *options, cycle=MID_KERNEL, **more):
-        self.warploom("run", WORKLOAD, *GPU, "--checkpoint-at", cycle, "--stop-after-checkpoint",
+    def stop_mid_kernel(self, *options, trace=WORKLOAD, cycle=MID_KERNEL, **more):
+        self.warploom("run", trace, *GPU, "--checkpoint-at", cycle, "--stop-after-checkpoint",
                       *options, status=3, **more)
 
     def saved_cycle(self):
         with h5py.File(self.checkpoint) as file:
             return int(file.attrs["cycles"])
 
-    def assert_incomplete(self):
-        """Returns how many kernels the checkpoint has, each as in the whole run."""
+    def saved_kernels(self):
         self.assertFalse((self.folder / "results.h5").exists())
         saved = self.report(self.checkpoint)
         self.assertIs(saved["complete"], False)
-        self.assertEqual(saved["kernels"], self.whole["kernels"][:len(saved["kernels"])])
-        return len(saved["kernels"])
+        return saved["kernels"]
+
+
+class ResumeTest(CheckpointTest):
+    whole = None
+
+    def setUp(self):
+        super().setUp()
+        if not ResumeTest.whole:
+            ResumeTest.whole = self.simulate(WORKLOAD, *GPU)
+            (self.folder / "results.h5").unlink()
 
     def assert_resumes(self, ranks=None):
         resumed = self.simulate(WORKLOAD, *GPU, "--resume", ranks=ranks)
@@ -53,27 +55,12 @@ class CheckpointTest(WarploomTest):
         self.assertEqual(resumed["kernels"], self.whole["kernels"])
         self.assertIs(resumed["complete"], True)
         self.assertEqual(os.listdir(self.folder), ["results.h5"])
-        (self.folder / "results.h5").unlink()
-
-    def start(self, *options, ranks=None):
-        """Starts a slow run, and returns it with the process ids of its ranks."""
-        words = [*launcher(ranks), "sh", "-c", 'echo $$; exec "$@"', "sh", WARPLOOM, "run",
-                 WORKLOAD, *GPU, *SLOWLY, *options]
-        job = subprocess.Popen(list(map(str, words)), cwd=self.folder, text=True,
-                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                               stderr=subprocess.PIPE)
-        self.addCleanup(job.communicate)
-        self.addCleanup(job.terminate)
-        return job, [int(job.stdout.readline()) for _ in range(ranks or 1)]
-
-    def wait_for(self, job, condition):
-        while not condition():
-            self.assertIsNone(job.poll(), "the run ended too soon")
-            time.sleep(0.001)
 
     def test_a_run_stopped_on_two_ranks_resumes_on_three(self):
         self.stop_mid_kernel(ranks=2)
-        self.assertIn(self.assert_incomplete(), range(1, 40))
+        saved = self.saved_kernels()
+        self.assertIn(len(saved), range(1, 40))
+        self.assertEqual(saved, self.whole["kernels"][:len(saved)])
         self.assert_resumes(ranks=3)
 
     def test_a_resumed_run_goes_on_from_the_checkpoint_and_can_stop_again(self):
@@ -115,22 +102,64 @@ class CheckpointTest(WarploomTest):
         self.checkpoint.write_bytes(self.checkpoint.read_bytes()[:-100])
         self.assert_not_resumed("results.checkpoint.h5")
 
-    def test_periodic_checkpoints_follow_the_run(self):
-        job, _ = self.start("--checkpoint-every", "20ms")
-        self.wait_for(job, self.checkpoint.exists)
+
+class SignalTest(CheckpointTest):
+    def start(self, *options, ranks=None):
+        """Returns an endless run and the process ids of its ranks, once it has saved kernels."""
+        self.checkpoint.unlink(missing_ok=True)
+        self.stop_mid_kernel(trace=ENDLESS_WORKLOAD)
         first = self.saved_cycle()
-        self.wait_for(job, lambda: self.saved_cycle() > first)
+        words = [*launcher(ranks), "sh", "-c", 'echo $$; exec "$@"', "sh", WARPLOOM, "run",
+                 ENDLESS_WORKLOAD, *GPU, "--resume", *options]
+        job = subprocess.Popen(list(map(str, words)), cwd=self.folder, text=True,
+                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                               stderr=subprocess.PIPE)
+        self.addCleanup(job.communicate)
+        self.addCleanup(job.terminate)
+        processes = [int(job.stdout.readline()) for _ in range(ranks or 1)]
+        self.wait_for_save(job, after=first)
+        return job, processes
+
+    def wait_for(self, job, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            self.assertIsNone(job.poll(), "the run has ended")
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.001)
+
+    def wait_for_save(self, job, after):
+        self.wait_for(job, lambda: self.saved_cycle() > after)
+
+    def assert_resumes(self, ranks=None):
+        """Some kernels later, it has what a run that was left alone has."""
+        self.assertTrue(self.saved_kernels())
+        later = {"trace": ENDLESS_WORKLOAD, "cycle": self.saved_cycle() + MID_KERNEL}
+        self.stop_mid_kernel("--resume", ranks=ranks, **later)
+        self.assertEqual(os.listdir(self.folder), [self.checkpoint.name])
+        resumed = self.report(self.checkpoint)
+        self.stop_mid_kernel(**later)
+        self.assertEqual(resumed["kernels"], self.saved_kernels())
+        self.assertEqual(resumed["digest"], self.report(self.checkpoint)["digest"])
+
+    def assert_stops(self, job):
+        self.assertEqual(job.wait(PROMPTLY), 3)
+        cycle = re.search(r"stopped at cycle (\d+).*--resume continues", job.stderr.read())[1]
+        self.assertEqual(self.saved_cycle(), int(cycle))
+        self.assert_resumes()
+
+    def test_periodic_checkpoints_follow_the_run(self):
+        job, _ = self.start(*OFTEN)
+        self.wait_for_save(job, after=self.saved_cycle())
         job.kill()
         job.wait()
         self.assert_resumes()
 
     def test_sigusr1_saves_and_the_run_goes_on(self):
-        job, _ = self.start("--checkpoint-at", MID_KERNEL)
+        job, _ = self.start("--checkpoint-at", 2 * MID_KERNEL)
         for _ in range(3):
-            self.wait_for(job, self.checkpoint.exists)
-            self.checkpoint.unlink()
+            before = self.saved_cycle()
             job.send_signal(signal.SIGUSR1)
-        self.wait_for(job, self.checkpoint.exists)
+            self.wait_for_save(job, after=before)
         job.kill()
         job.wait()
         self.assert_resumes()
@@ -138,31 +167,21 @@ class CheckpointTest(WarploomTest):
     def test_sigusr1_to_the_launcher_or_to_any_one_rank_can_stop_the_job(self):
         for target in "launcher", "rank":
             with self.subTest(target):
-                job, ranks = self.start("--stop-after-checkpoint", ranks=2)
-                self.wait_for(job, lambda: os.listdir(self.folder))
+                job, ranks = self.start(*OFTEN, "--stop-after-checkpoint", ranks=2)
                 os.kill(job.pid if target == "launcher" else max(ranks), signal.SIGUSR1)
-                self.assertEqual(job.wait(PROMPTLY), 3)
-                self.assert_incomplete()
-                self.assert_resumes()
+                self.assert_stops(job)
 
     def test_ctrl_c_and_sigterm_save_and_stop(self):
         for number in signal.SIGINT, signal.SIGTERM:
             with self.subTest(number.name):
-                job, _ = self.start("--checkpoint-at", MID_KERNEL)
-                self.wait_for(job, self.checkpoint.exists)
-                self.checkpoint.unlink()
+                job, _ = self.start("--checkpoint-at", 2 * MID_KERNEL)
                 job.send_signal(number)
-                self.assertEqual(job.wait(PROMPTLY), 3)
-                self.assertIn("--resume continues", job.stderr.read())
-                self.assertGreater(self.assert_incomplete(), 0)
-                self.assert_resumes()
+                self.assert_stops(job)
 
     def test_ctrl_c_at_the_launcher_leaves_the_finished_kernels(self):
-        job, _ = self.start("--checkpoint-at", MID_KERNEL, ranks=2)
-        self.wait_for(job, self.checkpoint.exists)
+        job, _ = self.start(*OFTEN, ranks=2)
         job.send_signal(signal.SIGINT)
         self.assertNotEqual(job.wait(PROMPTLY), 0)
-        self.assertGreater(self.assert_incomplete(), 0)
         self.assert_resumes()
 
     def is_saving(self):
@@ -172,12 +191,10 @@ class CheckpointTest(WarploomTest):
         dice = random.Random(0)
         for kill in range(int(os.environ.get("WARPLOOM_KILLS", 2))):
             with self.subTest(kill):
-                job, ranks = self.start("--checkpoint-every", "10ms", ranks=2)
-                self.wait_for(job, self.checkpoint.exists)
+                job, ranks = self.start(*OFTEN, ranks=2)
                 time.sleep(dice.uniform(0, 0.15))
                 if kill % 2:
                     self.wait_for(job, self.is_saving)
                 os.kill(dice.choice(sorted(ranks)), signal.SIGKILL)
                 self.assertNotEqual(job.wait(PROMPTLY), 0)
-                self.assert_incomplete()
                 self.assert_resumes(ranks=(None, 3)[kill % 3 == 1])

@@ -32,7 +32,7 @@ class HtmlReport(PageTest):
         self.assertEqual(seen["filtered"], ["1", "3"])
         self.assertEqual(seen["address"], "#kernel-3")
         self.assertEqual(seen["tiles"][0], f"{kernels[2]['cycles']:,} cycles")
-        self.assertIn("76.8 kB read", seen["page"])  # 600 warps of 128 bytes
+        self.assertIn("75 KiB read", seen["page"])  # 600 warps of 128 bytes
         self.assertIn("Shared stores60018,60031", seen["page"])
 
     def test_every_scope_and_tooltip_draws_and_names_stay_text(self):

@@ -1,6 +1,5 @@
 """warploom sweep, as a user calls it."""
 
-import contextlib
 import os
 import shutil
 import signal
@@ -12,20 +11,14 @@ import h5py
 import pandas
 
 from pages import HOSTILE, PageTest, kernel_text, needs_chromium
-from support import WARPLOOM, command
+from support import ENDLESS, WARPLOOM, command
 
 SMALL, OTHER = "gen:stream:bytes=64KiB", "gen:reuse"
-LONG = "gen:stream:bytes=16MiB"
 CHANNELS = ["--vary", "dram.channels=2,4,8"]
 
 
 def first_child(process):
     return int(Path(f"/proc/{process}/task/{process}/children").read_text().split()[0])
-
-
-def kill_if_alive(handle):
-    with contextlib.suppress(ProcessLookupError):
-        signal.pidfd_send_signal(handle, signal.SIGKILL)
 
 
 class SweepTest(PageTest):
@@ -53,21 +46,15 @@ class SweepTest(PageTest):
             self.assertLess(time.monotonic(), deadline, pattern)
             time.sleep(0.002)
 
-    def start_paused(self, *arguments, ranks=None):
-        """Returns a sweep's process, and the id of a worker that is paused within its point."""
+    def start(self, *arguments, ranks=None):
+        """Returns a sweep's process, once it is within a point."""
         process = subprocess.Popen(command("sweep", *arguments, "-j", "1", ranks=ranks),
                                    cwd=self.folder, stdin=subprocess.DEVNULL,
                                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         self.addCleanup(process.wait)
         self.addCleanup(process.terminate)
-        self.await_files("sweep/points/*.partial", ranks or 1)
-        worker = first_child(first_child(process.pid) if ranks else process.pid)
-        # Unlike an id, a handle never comes to mean another process.
-        handle = os.pidfd_open(worker)
-        self.addCleanup(os.close, handle)
-        self.addCleanup(kill_if_alive, handle)
-        os.kill(worker, signal.SIGSTOP)
-        return process, worker
+        self.await_files("sweep/points/*.partial")
+        return process
 
 
 class TableTest(SweepTest):
@@ -276,33 +263,41 @@ class FailureTest(SweepTest):
         self.assertIn("warploom: 5 of 6 points did not finish", result.stderr)
 
     def test_a_crash_costs_only_its_own_point(self):
-        process, worker = self.start_paused(LONG, SMALL)
-        os.kill(worker, signal.SIGKILL)
+        process = self.start(ENDLESS, SMALL)
+        os.kill(first_child(process.pid), signal.SIGKILL)
         self.assertEqual(process.wait(60), 1)
         for _ in "as it ran", "as collected":
             self.assertEqual(list(self.table().state), ["failed", "finished"])
             self.assertIn("signal 9", self.table().message[0])
-            self.warploom("sweep", LONG, SMALL, "--collect", status=1)
+            self.warploom("sweep", ENDLESS, SMALL, "--collect", status=1)
 
     def test_a_trace_that_is_replaced_meanwhile_leaves_no_result_under_the_old_name(self):
         self.warploom("pack", self.write_trace(blocks=(4,)), "-o", "packed.wlt")
-        process, worker = self.start_paused(LONG, "packed.wlt")
+        process = self.start(ENDLESS, "packed.wlt")
         self.warploom("pack", self.write_trace(blocks=(2,)), "-o", "packed.wlt")
-        os.kill(worker, signal.SIGCONT)
-        self.assertEqual(process.wait(60), 2)
+        os.kill(first_child(process.pid), signal.SIGKILL)
+        self.assertEqual(process.wait(60), 1)
         self.assertEqual(self.table().message[1], "packed.wlt changed during the sweep")
         self.assertEqual(self.sweep(self.write_trace(blocks=(4,))), (1, 0))
 
-    def test_a_stopped_sweep_continues_in_the_middle_of_a_point(self):
-        process, worker = self.start_paused(LONG, SMALL)
+    def test_a_stopped_sweep_saves_its_point_and_starts_no_other(self):
+        process = self.start(ENDLESS, SMALL)
         process.terminate()
-        os.kill(worker, signal.SIGCONT)
         self.assertEqual(process.wait(60), 3)
         (left,) = self.folder.glob("sweep/points/*")
         self.assertTrue(left.name.endswith(".checkpoint.h5"))
-        self.assertEqual(self.sweep(LONG, SMALL), (2, 0))
-        self.assertFalse(left.exists())
-        self.assertEqual(self.table().digest[0], self.simulate(LONG)["digest"])
+
+    def test_a_point_continues_from_its_checkpoint(self):
+        self.sweep(SMALL)
+        whole = self.table()
+        (point,) = self.folder.glob("sweep/points/*")
+        point.unlink()
+        self.warploom("run", SMALL, "-o", point, "--checkpoint-at", whole.cycles[0] - 200,
+                      "--stop-after-checkpoint", status=3)
+        self.assertEqual(self.sweep(SMALL), (1, 0))
+        # Only a run that has resumed from a checkpoint removes it.
+        self.assertEqual(list(point.parent.iterdir()), [point])
+        self.assertEqual(self.table().digest[0], whole.digest[0])
 
 
 class SharingTest(SweepTest):
@@ -320,14 +315,13 @@ class SharingTest(SweepTest):
         for rank in range(3):
             self.assertIn(f"[rank {rank}]", result.stderr)
         self.assertEqual(result.stderr.count("[rank"), 6)
+        self.assertEqual(list(self.folder.glob("sweep/claims*")), [])
         self.assert_is_the_local_table()
 
     def test_a_slow_point_holds_up_no_other(self):
-        process, worker = self.start_paused(LONG, "--vary", "l2.ways=4,8,12,16", ranks=2)
+        process = self.start(ENDLESS, "--vary", "limit.cycles=0,1000,2000,3000", ranks=2)
         self.await_files("sweep/points/*.h5", 3)
-        os.kill(worker, signal.SIGCONT)
-        self.assertEqual(process.wait(60), 0)
-        self.assertEqual(list(self.folder.glob("sweep/claims*")), [])
+        self.assertIsNone(process.poll())
 
     def test_ranks_that_see_different_folders_are_refused(self):
         (self.folder / "elsewhere").mkdir()
