@@ -77,6 +77,7 @@ CASE(faults_in_a_list_are_named_with_their_line)
     static const char *const cases[][2] = {
         {"\nkernel-3.traceg\n", "kernelslist.g:2: cannot open the kernel file app/kernel-3.traceg"},
         {"kernel-1.traceg\nkernel-2.tr", "kernelslist.g:2: cannot open the kernel file"},
+        {"kernel-1.traceg\nMINE.TRACEG\n", "kernelslist.g:2: cannot open the kernel file"},
         {"kernel-1.traceg\nker", "kernelslist.g:2: the line is cut short"},
         {"kernel-1.traceg\nMemcpyHtoD,0x10",
          "kernelslist.g:2: expected MemcpyHtoD,0xADDRESS,BYTES"},

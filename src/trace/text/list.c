@@ -67,6 +67,17 @@ static bool read_launch(struct list_reader *reader, const char *line, size_t len
     return ok;
 }
 
+static bool names_a_kernel_file(const char *line, size_t length)
+{
+    const char *rest = line;
+    if (scan_words(&rest, "kernel") && (*rest == '-' || field_end(line) == line + length))
+        return true;
+    for (const char *at = line; at < line + length; at++)
+        if (strncasecmp(at, ".trace", strlen(".trace")) == 0)
+            return true;
+    return false;
+}
+
 /* Other lines are commands that forks of the tracer add, and mean nothing here. */
 static bool read_command(struct list_reader *reader, const char *line, struct error *error)
 {
@@ -78,8 +89,7 @@ static bool read_command(struct list_reader *reader, const char *line, struct er
         problem = "the list is longer than the limit of 16777216 commands";
     else if (scan_words(&rest, "MemcpyHtoD"))
         return read_copy(reader, rest, error);
-    else if (*line != '#' && (scan_words(&rest, "kernel-") || memmem(line, length, ".trace", 6) ||
-                              (scan_words(&rest, "kernel") && field_end(line) == line + length)))
+    else if (*line != '#' && names_a_kernel_file(line, length))
         return read_launch(reader, line, length, error);
     else if (!strncmp(line, "kernel", length) || !strncmp(line, "MemcpyHtoD", length))
         problem = "the line is cut short";
