@@ -3,9 +3,9 @@
 include(GNUInstallDirs)
 
 set(module_folder ${CMAKE_INSTALL_LIBDIR}/warploom)
-file(RELATIVE_PATH module_from_executable ${CMAKE_INSTALL_FULL_BINDIR}
-     ${CMAKE_INSTALL_FULL_LIBDIR}/warploom)
-set_target_properties(warploom PROPERTIES INSTALL_RPATH $ORIGIN/${module_from_executable})
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
+           OUTPUT_VARIABLE lib_from_bin)
+set_target_properties(warploom PROPERTIES INSTALL_RPATH $ORIGIN/${lib_from_bin}/warploom)
 # Libraries from modules or conda are then found without their environment.
 set_target_properties(warploom warploom_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
@@ -28,7 +28,7 @@ install(FILES ${PROJECT_BINARY_DIR}/completion.bash RENAME warploom
 install(DIRECTORY configs slurm traces DESTINATION ${CMAKE_INSTALL_DATADIR}/warploom
         USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

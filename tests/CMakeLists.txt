@@ -62,5 +62,6 @@ foreach(file ${e2e_tests})
   cmake_path(GET file STEM name)
   add_test(NAME ${name} COMMAND ${WARPLOOM_PYTHON} -m unittest --verbose ${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-  set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 600 ENVIRONMENT "${environment}")
+  set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 600 COST 10
+                       ENVIRONMENT "${environment}")
 endforeach()

@@ -21,5 +21,5 @@ int main(int argc, char **argv)
                                            BUFFER_COUNT(&tests, struct CMUnitTest),
                                            enter_config_folder, leave_config_folder);
     buffer_free(&tests);
-    return failures;
+    return failures != 0;
 }
