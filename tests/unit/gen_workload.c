@@ -185,6 +185,12 @@ CASE(a_chase_is_dependent_loads_and_nothing_else)
     assert_int_equal(tally_of("gen:chase:space=shared,steps=100").shared_accesses, 100);
 }
 
+CASE(a_bulk_chase_copies_one_stride_a_step)
+{
+    assert_traffic("gen:chase:space=bulk,footprint=3KiB,stride=1KiB,steps=7", 7 * 1024, 3 * 1024, 0,
+                   0);
+}
+
 CASE(banks_give_the_conflicts_asked_for)
 {
     static const struct {
@@ -282,4 +288,38 @@ CASE(a_cluster_reads_from_the_next_block)
     visit_steps("gen:cluster:clusters=2,size=3,rounds=5,block=64", check_remote, &loads);
     assert_int_equal(loads, 6 * 2 * 5);
     assert_traffic("gen:cluster:clusters=2,size=3,block=64,op=async", 1536, 1536, 1536, 1536);
+}
+
+static void check_cluster_chase(const struct seen_step *step, void *context)
+{
+    uint64_t *loads = context;
+    if (step->instruction->space != SPACE_GENERIC)
+        return;
+    assert_int_equal(step->block, 0);
+    assert_int_equal(step->addresses[0] - step->kernel->shared_base,
+                     (1 << 24) + (*loads)++ % 4 * 128);
+}
+
+CASE(a_cluster_chase_walks_the_ring_of_the_other_block)
+{
+    uint64_t loads = 0;
+    visit_steps("gen:chase:space=cluster,footprint=512,steps=9", check_cluster_chase, &loads);
+    assert_int_equal(loads, 9);
+}
+
+static void count_barriers(const struct seen_step *step, void *context)
+{
+    enum action action = step->instruction->action;
+    *(uint64_t *)context += action == ACTION_BARRIER || action == ACTION_CLUSTER_WAIT;
+}
+
+CASE(barrier_benchmarks_meet_as_often_as_asked)
+{
+    uint64_t in_blocks = 0, in_clusters = 0;
+    visit_steps("gen:alu:op=barrier,count=11,chains=4,block=96", count_barriers, &in_blocks);
+    assert_int_equal(in_blocks, 3 * 11);
+    const char *meeting = "gen:cluster:op=meet,clusters=1,size=3,rounds=5,block=64";
+    visit_steps(meeting, count_barriers, &in_clusters);
+    assert_int_equal(in_clusters, 6 * (1 + 5 + 1));
+    assert_int_equal(tally_of(meeting).shared_accesses, 0);
 }
