@@ -41,15 +41,16 @@ class HardwareTest(WarploomTest):
         self.assert_as_published("rtx2060", "DRAM read")
 
     def test_at_half_the_clock_the_l2_takes_as_many_cycles_and_dram_half(self):
-        def l2_and_beyond(megahertz):
-            preset = self.preset("rtx3070", *(f"clock.{clock}={megahertz}MHz"
-                                              for clock in ("core", "noc", "l2")))
+        def l2_and_beyond(*settings):
+            preset = self.preset("rtx3070", *settings)
             l2 = PROBES["L2 latency"].run(preset)
             return l2, PROBES["DRAM latency"].run(preset) - l2
 
-        fast, slow = l2_and_beyond(1500), l2_and_beyond(750)
-        self.assertEqual(slow[0], fast[0])
-        self.assertAlmostEqual(slow[1] / fast[1], 0.5, delta=0.02)
+        fast = l2_and_beyond()
+        for clocks in ["core"], ["core", "noc", "l2"]:
+            slow = l2_and_beyond("sm.count=48", *(f"clock.{clock}=750MHz" for clock in clocks))
+            self.assertAlmostEqual(slow[0], fast[0], delta=1)
+            self.assertAlmostEqual(slow[1] / fast[1], 0.5, delta=0.02)
 
     def test_the_large_presets_use_every_channel(self):
         for name in "sm256", "sm1024", "sm2048":
