@@ -1,10 +1,12 @@
 """warploom run: its options, and what bad input and failures do on any number of ranks."""
 
 import os
+import pty
 import resource
 import signal
+import subprocess
 
-from support import WarploomTest, messages
+from support import ENDLESS, WarploomTest, command, messages
 
 GPU = "--gpu", "qv100", "--set", "sm.count=5", "--set", "dram.channels=3"
 WORKLOAD = "gen:stream:op=triad,bytes=64KiB,kernels=2+atomics:threads=2048,first_stream=2"
@@ -45,6 +47,18 @@ class ResultsTest(WarploomTest):
         small_size, small_memory = self.peak_memory(400_000)
         large_size, large_memory = self.peak_memory(1_600_000)
         self.assertLess(large_memory - small_memory, (large_size - small_size) / 8)
+
+    def test_a_terminal_shows_progress_and_the_time_left(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        with subprocess.Popen(command("run", ENDLESS), cwd=self.folder, stdout=terminal,
+                              stderr=terminal) as job:
+            os.close(terminal)
+            shown = b""
+            while b"\033[K" not in shown:
+                shown += os.read(screen, 100)
+            job.kill()
+        self.assertRegex(shown, rb"^\rkernel 1 of 1, cycle \d+, \d+%, \d+:\d\d:\d\d left")
 
 
 class BadInputTest(WarploomTest):
