@@ -108,13 +108,13 @@ function instructionNode(scope, height) {
     "g",
     { tip },
     svg("rect.node", { width: NODE.width, height, rx: 9, style: "fill: var(--sunken)" }),
-    svg("text.name", { x: 14, y: 26 }, counted(scope.run.gpu.sms, "SM")),
-    svg("text", { x: 14, y: 44 }, flows.length ? "warp requests" : "no memory requests"),
+    svg("text.name", { x: 10, y: 26 }, counted(scope.run.gpu.sms, "SM")),
+    svg("text", { x: 10, y: 44 }, flows.length ? "warp requests" : "no memory requests"),
     flows.map(({ key }, i) => [
-      svg("text", { x: 14, y: 68 + 18 * i }, key.replace(".", " ")),
+      svg("text", { x: 10, y: 68 + 18 * i }, key.replace(".", " ")),
       svg(
         "text.amount",
-        { x: NODE.width - 14, y: 68 + 18 * i, "text-anchor": "end" },
+        { x: NODE.width - 10, y: 68 + 18 * i, "text-anchor": "end" },
         prefixed(scope.get(`requests:${key}`)),
       ),
     ]),

@@ -49,7 +49,7 @@ function kernelColumns(run, scopes, kind) {
       shade: (factor) => differenceShade(1 / factor - 1),
     },
     figure("IPC", "ipc", hundredths, 62, { help: "Warp instructions per cycle, of the whole GPU" }),
-    share("Occupancy", "occupancy", null, 88),
+    share("Occupancy", "occupancy", null, 98),
     hitRate("L1 hits", "l1"),
     hitRate("L2 hits", "l2"),
     share("DRAM use", "share:dram", "amber", 88),
