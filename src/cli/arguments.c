@@ -11,9 +11,8 @@ struct parse {
     bool wants_help;
 };
 
-static error_t parse_common(int key, char *value, struct argp_state *state)
+static error_t parse_common(int key, char *, struct argp_state *state)
 {
-    (void)value;
     struct parse *parse = state->input;
     switch (key) {
     case ARGP_KEY_INIT:

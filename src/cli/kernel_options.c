@@ -23,12 +23,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option option_table[] = {
+    {"warm", OPTION_WARM, nullptr, 0, "Warm the L2 with the earlier kernels that were left out", 2},
     {nullptr, 0, nullptr, 0, "Kernels:", 2},
     {"kernels", OPTION_KERNELS, "IDS", 0, "Only these, by id, as in 3 or 2-5,9 or 4-", 0},
     {"kernel-name", OPTION_KERNEL_NAME, "PATTERN", 0,
      "Only those whose name matches, as in '*gemm*'", 0},
-    {"warm", OPTION_WARM, nullptr, 0, "Warm the L2 with the earlier kernels that were left out", 0},
     {},
 };
 
 const struct argp kernel_options_argp = {.options = option_table, .parser = parse_option};
+const struct argp kernel_choice_argp = {.options = option_table + 1, .parser = parse_option};

@@ -186,21 +186,3 @@ bool settings_load_all(struct settings *settings, const char *const *names, size
 {
     return load_all((struct loading){settings, ignore_unknown, 0}, names, count, error);
 }
-
-bool settings_load(struct settings *settings, const char *name, bool ignore_unknown,
-                   struct error *error)
-{
-    return settings_load_all(settings, &name, 1, ignore_unknown, error);
-}
-
-static bool apply_stored_entry(void *settings, const struct ini_entry *entry, struct error *error)
-{
-    return settings_set_named(settings, entry->key, entry->value, entry->place, error);
-}
-
-/* Stored text names no `base`, so a results file from elsewhere cannot make us open other files. */
-bool settings_load_text(struct settings *settings, const char *text, const char *name,
-                        struct error *error)
-{
-    return visit_ini_entries(text, name, apply_stored_entry, settings, error);
-}

@@ -13,16 +13,11 @@ struct settings *settings_new(void);
 struct settings *settings_copy(const struct settings *settings);
 void settings_free(struct settings *settings);
 
-/* Applies a preset, an INI file, a GPGPU-Sim config file, or a folder that holds one. All but an
- * INI file without a `base` describe a whole GPU, and so replace what was set before. */
-bool settings_load(struct settings *settings, const char *name, bool ignore_unknown,
-                   struct error *error);
-/* Applies each in turn. GPGPU-Sim files that follow one another are read as one config. */
+/* Applies each in turn: a preset, an INI file, a GPGPU-Sim config file, or a folder that holds one.
+ * All but an INI file without a `base` describe a whole GPU, and so replace what was set before.
+ * GPGPU-Sim files that follow one another are read as one config. */
 bool settings_load_all(struct settings *settings, const char *const *names, size_t count,
                        bool ignore_unknown, struct error *error);
-/* Applies what settings_text gave, in this release or an earlier one. Messages call it `name`. */
-bool settings_load_text(struct settings *settings, const char *text, const char *name,
-                        struct error *error);
 /* Applies the command line of accel-sim.out, from argv[1] on: `-config FILE` and `-OPTION VALUE`.
  * `--ignore-unknown` or `-ignore_unknown_options 1` skips unknown options. On success `trace` is
  * the value of -trace or its default, which the caller frees. */

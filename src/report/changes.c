@@ -5,9 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool keep_entry(void *object, const struct ini_entry *entry, struct error *error)
+static bool keep_entry(void *object, const struct ini_entry *entry, struct error *)
 {
-    (void)error;
     json_object_set_new(object, entry->key, json_string(entry->value));
     return true;
 }

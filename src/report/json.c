@@ -115,9 +115,8 @@ static bool write_run(FILE *out, const struct selection *selection, struct error
     return true;
 }
 
-static void write_change(FILE *out, const struct value_change *change, const void *context)
+static void write_change(FILE *out, const struct value_change *change, const void *)
 {
-    (void)context;
     write_key(out, change->is_first ? "" : ", ", change->field->info.key);
     putc_unlocked('[', out);
     write_json_value(out, change->field, change->before);

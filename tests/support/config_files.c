@@ -1,6 +1,8 @@
 #include "support/config_files.h"
 
 #include "base/memory.h"
+#include "config/ini_file.h"
+#include "config/store.h"
 #include "support/testing.h"
 
 #include <ftw.h>
@@ -36,11 +38,21 @@ void write_config_file(const char *path, const char *text)
     assert_int_equal(fclose(file), 0);
 }
 
+static bool apply_entry(void *settings, const struct ini_entry *entry, struct error *error)
+{
+    return settings_set_named(settings, entry->key, entry->value, entry->place, error);
+}
+
+bool apply_config_text(struct settings *settings, const char *text, struct error *error)
+{
+    return visit_ini_entries(text, "text", apply_entry, settings, error);
+}
+
 static bool try_config(const char *name, const char *const *assignments, struct config *config,
                        struct error *error)
 {
     struct settings *settings = settings_new();
-    bool ok = settings_load(settings, name, false, error);
+    bool ok = settings_load_all(settings, &name, 1, false, error);
     for (; ok && assignments && *assignments; assignments++)
         ok = settings_assign(settings, *assignments, error);
     ok = ok && settings_resolve(settings, config, error);

@@ -8,6 +8,8 @@ int enter_config_folder(void **state);
 int leave_config_folder(void **state);
 
 void write_config_file(const char *path, const char *text);
+/* INI text without a `base`. */
+bool apply_config_text(struct settings *settings, const char *text, struct error *error);
 
 /* Loads a preset, file or folder, applies the assignments up to a nullptr, and resolves. */
 struct config accepted_config(const char *name, const char *const *assignments);

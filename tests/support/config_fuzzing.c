@@ -1,5 +1,7 @@
 #include "support/config_fuzzing.h"
 
+#include "support/config_files.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,8 +13,8 @@ void check_config_loads_back(const struct settings *settings)
         return;
     char *text = settings_explained(settings, &config);
     struct settings *loaded = settings_new();
-    if (!settings_load_text(loaded, text, "written", &error) ||
-        !settings_resolve(loaded, &again, &error) || memcmp(&config, &again, sizeof config) != 0)
+    if (!apply_config_text(loaded, text, &error) || !settings_resolve(loaded, &again, &error) ||
+        memcmp(&config, &again, sizeof config) != 0)
         abort();
     settings_free(loaded);
     free(text);

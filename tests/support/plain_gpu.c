@@ -1,5 +1,6 @@
 #include "support/plain_gpu.h"
 
+#include "support/config_files.h"
 #include "support/testing.h"
 
 static const char PLAIN_GPU[] =
@@ -44,7 +45,7 @@ struct settings *plain_settings(const char *const *changes)
 {
     struct settings *settings = settings_new();
     struct error error;
-    bool ok = settings_load_text(settings, PLAIN_GPU, "the plain GPU", &error);
+    bool ok = apply_config_text(settings, PLAIN_GPU, &error);
     for (; ok && changes && *changes; changes++)
         ok = settings_assign(settings, *changes, &error);
     if (!ok)

@@ -76,7 +76,7 @@ CASE(an_unknown_key_can_be_ignored_with_a_note)
     write_config_file("gpu.ini", "l3.ways = 4\n");
     struct settings *settings = settings_new();
     struct error error;
-    assert_true(settings_load(settings, "gpu.ini", true, &error));
+    assert_true(settings_load_all(settings, (const char *[]){"gpu.ini"}, 1, true, &error));
     assert_string_equal(settings_notes(settings), "gpu.ini:1: ignored the unknown key l3.ways\n");
     settings_free(settings);
 }
@@ -167,7 +167,7 @@ static void assert_loads_back_as(char *text, const struct config *expected)
 {
     struct settings *settings = settings_new();
     struct error error;
-    assert_true(settings_load_text(settings, text, "stored", &error));
+    assert_true(apply_config_text(settings, text, &error));
     struct config config = resolved(settings);
     assert_memory_equal(&config, expected, sizeof config);
     settings_free(settings);
@@ -180,7 +180,7 @@ CASE(every_preset_resolves_and_its_text_loads_back)
     for (size_t i = 0; i < preset_count; i++) {
         struct settings *settings = settings_new();
         struct error error;
-        assert_true(settings_load(settings, presets[i].name, false, &error));
+        assert_true(settings_load_all(settings, &presets[i].name, 1, false, &error));
         struct config config = resolved(settings);
         assert_loads_back_as(settings_text(settings), &config);
         assert_loads_back_as(settings_explained(settings, &config), &config);
@@ -209,13 +209,4 @@ CASE(random_values_of_every_key_read_back_from_their_text)
         assert_int_equal(read.is_picoseconds, value.is_picoseconds);
         free(text);
     }
-}
-
-CASE(stored_text_cannot_name_a_base)
-{
-    struct settings *settings = settings_new();
-    struct error error;
-    assert_false(settings_load_text(settings, "base = a100\n", "stored", &error));
-    assert_contains(error.message, "stored:1: unknown key 'base'");
-    settings_free(settings);
 }

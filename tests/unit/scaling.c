@@ -34,9 +34,8 @@ static struct prediction predict(window_work *work, struct run_seconds run,
     return prediction;
 }
 
-static void all_clusters(struct window_sample *sample, unsigned window)
+static void all_clusters(struct window_sample *sample, unsigned)
 {
-    (void)window;
     for (unsigned unit = 0; unit < CLUSTERS; unit++)
         sample->unit_seconds[unit] = 1;
 }

@@ -1,6 +1,7 @@
 #include "base/staged_file.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
+#include "cli/kernel_options.h"
 #include "trace/trace.h"
 
 #include <fcntl.h>
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { OPTION_KERNELS = 0x100, OPTION_KERNEL_NAME, OPTION_SCRATCH };
+enum { OPTION_SCRATCH = 0x100 };
 
 struct pack_options {
     const char *trace, *output;
@@ -24,11 +25,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case 'o':
         options->output = argument;
         return 0;
-    case OPTION_KERNELS:
-        options->reading.kernel_ranges = argument;
-        return 0;
-    case OPTION_KERNEL_NAME:
-        options->reading.kernel_pattern = argument;
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->reading;
         return 0;
     case OPTION_SCRATCH:
         options->reading.scratch_folder = argument;
@@ -51,10 +49,6 @@ static const struct argp parser = {
     .options =
         (const struct argp_option[]){
             {"output", 'o', "FILE", 0, "The packed trace to write, such as bfs.wlt", 0},
-            {"kernels", OPTION_KERNELS, "IDS", 0, "Only these kernels, such as 3 or 2-5,9 or 4-",
-             0},
-            {"kernel-name", OPTION_KERNEL_NAME, "PATTERN", 0,
-             "Only kernels whose name matches, such as '*gemm*'", 0},
             {"scratch", OPTION_SCRATCH, "FOLDER", 0,
              "Where to keep work in progress (default: beside the output)", 0},
             {},
@@ -65,6 +59,7 @@ static const struct argp parser = {
         "Turn a trace into one compact file that opens at once and gives the same results on any "
         "GPU. TRACE is a folder, a kernel list, one kernel file, a packed trace or a generated "
         "workload. Under mpirun the ranks share the work.",
+    .children = (const struct argp_child[]){{.argp = &kernel_choice_argp}, {}},
 };
 
 static bool publish(const struct trace *trace, struct staged_file *output, struct error *error)

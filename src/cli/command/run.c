@@ -1,4 +1,5 @@
 #include "run/run.h"
+#include "base/numbers.h"
 #include "base/quantity.h"
 #include "cli/arguments.h"
 #include "cli/command.h"
@@ -34,8 +35,8 @@ static bool parse_seconds(const char *text, double *seconds, struct error *error
     static const struct quantity_unit units[] = {
         {"", 1000}, {"ms", 1}, {"s", 1000}, {"min", 60000}, {"h", 3600000}};
     uint64_t milliseconds = 0;
-    bool ok = parse_quantity(text, units, sizeof units / sizeof *units,
-                             "a time such as 90s or 10min", &milliseconds, error);
+    bool ok = parse_quantity(text, units, COUNT_OF(units), "a time such as 90s or 10min",
+                             &milliseconds, error);
     *seconds = (double)milliseconds / 1000;
     return ok;
 }

@@ -216,9 +216,8 @@ struct printing {
     const struct sweep *sweep;
 };
 
-static bool print(FILE *out, const void *context, struct error *error)
+static bool print(FILE *out, const void *context, struct error *)
 {
-    (void)error;
     const struct printing *printing = context;
     printing->print(out, printing->sweep);
     return true;

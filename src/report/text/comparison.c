@@ -123,9 +123,8 @@ static bool says_little(const struct counter_info *info)
     return fnmatch("latency.*.cycles", info->key, 0) == 0;
 }
 
-static void write_change(FILE *out, const struct value_change *change, const void *context)
+static void write_change(FILE *out, const struct value_change *change, const void *)
 {
-    (void)context;
     const struct field *field = change->field;
     struct words before = value_in_words(field, change->before),
                  after = value_in_words(field, change->after);
