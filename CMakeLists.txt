@@ -18,14 +18,30 @@ target_include_directories(warploom_mpi PRIVATE .)
 target_link_libraries(warploom_mpi PRIVATE MPI::MPI_C)
 set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c partition/*.c comm/*.c)
-list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/cli/main.c ${mpi_sources})
-add_library(warploom_core STATIC ${sources})
-target_include_directories(warploom_core PUBLIC src . ${PROJECT_BINARY_DIR}/generated)
-target_compile_definitions(warploom_core PUBLIC WARPLOOM_VERSION="${PROJECT_VERSION}"
-                           PRIVATE WARPLOOM_MPI_MODULE="$<TARGET_FILE_NAME:warploom_mpi>")
-target_link_libraries(warploom_core PUBLIC warploom_libraries)
-add_dependencies(warploom_core warploom_mpi)
+add_library(warploom_settings INTERFACE)
+target_include_directories(warploom_settings INTERFACE src . ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(warploom_settings INTERFACE WARPLOOM_VERSION="${PROJECT_VERSION}"
+                           WARPLOOM_MPI_MODULE="$<TARGET_FILE_NAME:warploom_mpi>")
+target_link_libraries(warploom_settings INTERFACE warploom_libraries)
+
+file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS src/*.c partition/*.c comm/*.c)
+list(REMOVE_ITEM hot_sources ${PROJECT_SOURCE_DIR}/src/cli/main.c ${mpi_sources})
+
+# A simulation spends next to no time in these, so they are spared the slow optimisations.
+file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/cli/*.c src/compare/*.c src/config/*.c
+     src/report/*.c src/results/*.c src/sweep/*.c)
+list(REMOVE_ITEM cold_sources ${PROJECT_SOURCE_DIR}/src/cli/main.c)
+list(REMOVE_ITEM hot_sources ${cold_sources})
+add_library(warploom_cold OBJECT ${cold_sources})
+set_target_properties(warploom_cold PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+target_link_libraries(warploom_cold PRIVATE warploom_settings)
+
+add_library(warploom_core STATIC ${hot_sources} $<TARGET_OBJECTS:warploom_cold>)
+target_link_libraries(warploom_core PUBLIC warploom_settings)
+add_dependencies(warploom_settings warploom_mpi)
+if(WARPLOOM_PROFILE)
+  include(cmake/profile.cmake)
+endif()
 
 set(build_name ${PROJECT_BINARY_DIR}/generated/build_name.c)
 add_custom_command(OUTPUT ${build_name} DEPENDS warploom_core cmake/build_name.cmake

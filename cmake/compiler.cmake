@@ -1,5 +1,8 @@
 option(WARPLOOM_NATIVE "Use every instruction of this machine; the build may not run elsewhere" OFF)
 option(WARPLOOM_LTO "Optimise across files in a Release build" ON)
+include(CMakeDependentOption)
+cmake_dependent_option(WARPLOOM_PROFILE "Optimise with a profile that the build takes first" ON
+  "WARPLOOM_LTO;CMAKE_BUILD_TYPE STREQUAL Release;CMAKE_C_COMPILER_ID STREQUAL GNU;NOT CMAKE_CROSSCOMPILING" OFF)
 option(WARPLOOM_WERROR "Treat warnings as errors" OFF)
 option(WARPLOOM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(WARPLOOM_FUZZ "Build tests/fuzz with libFuzzer and the sanitizers; needs clang" OFF)
@@ -19,6 +22,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
 add_link_options(LINKER:--as-needed)
+string(REPLACE -O3 -O2 CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 
 if(WARPLOOM_WERROR)
   add_compile_options(-Werror)
