@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HOST_LINE = 64, LEAST_MAPPING = 64 << 20 };
+enum { LEAST_MAPPING = 64 << 20, SMALL_TABLE = 256 << 10 };
 
 struct mapping {
     void *start;
@@ -17,18 +17,21 @@ struct mapping {
 void *arena_take(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes = round_up(max_of(count * size, 1), HOST_LINE);
-    if (bytes > (size_t)(arena->end - arena->next)) {
-        size_t length = max_of(bytes, LEAST_MAPPING);
+    bool is_small = bytes <= SMALL_TABLE;
+    auto room = &arena->room[is_small];
+    if (bytes > (size_t)(room->end - room->next)) {
+        size_t length = max_of(bytes, LEAST_MAPPING) + HUGE_PAGE_BYTES;
         uint8_t *start = mmap(nullptr, length, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (start == MAP_FAILED)
             panic("out of memory");
+        madvise(start, length, is_small ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
         *BUFFER_PUSH(&arena->mappings, struct mapping) = (struct mapping){start, length};
-        arena->next = start;
-        arena->end = start + length;
+        room->next = start + -(uintptr_t)start % HUGE_PAGE_BYTES;
+        room->end = start + length;
     }
-    arena->next += bytes;
-    return arena->next - bytes;
+    room->next += bytes;
+    return room->next - bytes;
 }
 
 size_t arena_resident_bytes(const struct arena *arena)

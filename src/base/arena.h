@@ -1,11 +1,14 @@
-/* Zeroed tables that live as long as the model. Pages cost nothing until they are touched. */
+/* Zeroed tables that live as long as the model. Small ones are packed into huge pages, which spares
+ * thousands of page faults. A large one may be used sparsely, and costs nothing until touched. */
 #pragma once
 
 #include "base/memory.h"
 
 /* All zeros is an empty arena. */
 struct arena {
-    uint8_t *next, *end;
+    struct {
+        uint8_t *next, *end;
+    } room[2]; /* for large and small tables */
     struct buffer mappings;
 };
 

@@ -2,10 +2,12 @@
 
 #include "base/error.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void *checked(void *memory)
 {
@@ -32,6 +34,18 @@ char *format_text(const char *format, ...)
     int length = vasprintf(&text, format, args);
     va_end(args);
     return checked(length < 0 ? nullptr : text);
+}
+
+void *heap_take_huge_pages(void)
+{
+    enum { LARGEST_BLOCK = 4 << 20, HEAP_STEP = 128 << 20, PAST_FIRST_HEAP = 1 << 20 };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_BLOCK);
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    /* This grows the heap by a step, and is never touched: it fills the heap up to a huge page. */
+    uint8_t *filler = reallocate(nullptr, PAST_FIRST_HEAP, 1);
+    size_t size = PAST_FIRST_HEAP + -((uintptr_t)filler + PAST_FIRST_HEAP) % HUGE_PAGE_BYTES;
+    madvise(filler + size, HEAP_STEP - HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return reallocate(filler, size, 1);
 }
 
 /* getrusage would include the peak of the program that started this one, such as a notebook. */

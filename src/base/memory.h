@@ -8,6 +8,19 @@
 [[gnu::returns_nonnull]] void *reallocate(void *memory, size_t count, size_t size);
 [[gnu::format(printf, 1, 2), gnu::returns_nonnull]] char *format_text(const char *format, ...);
 
+enum { HOST_LINE = 64, HUGE_PAGE_BYTES = 2 << 20 };
+
+static inline void prefetch(const void *data, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += HOST_LINE)
+        __builtin_prefetch((const char *)data + offset);
+    __builtin_prefetch((const char *)data + size - 1);
+}
+
+/* Moves what is allocated from now on to huge pages, as page faults would take a third of a short
+ * run. Returns a block for the caller to free when it ends. */
+void *heap_take_huge_pages(void);
+
 /* The most memory that this process has held, or 0 if the system does not say. */
 uint64_t peak_resident_bytes(void);
 

@@ -7,6 +7,14 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* For the model's inner loops: a second copy, with all that is inlined into it, for CPUs that have
+ * AVX2 and BMI2. The loader chooses. */
+#if defined(__x86_64__) && !defined(__AVX2__) && defined(NDEBUG)
+#define FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v3", "default")]]
+#else
+#define FOR_EACH_CPU
+#endif
+
 /* Runs the body once for each set bit, lowest first. */
 #define FOR_EACH_BIT(bit, mask)                                                                    \
     for (uint64_t bit##_rest = (mask), bit = 0; bit##_rest && ((bit) = lowest_bit(bit##_rest), 1); \

@@ -41,6 +41,14 @@ static inline void ring_pop(struct ring *ring)
     ring->head++;
 }
 
+/* An empty ring starts again at its first item, which is likely still in the host's cache. */
+static inline void ring_rewind(struct ring *ring)
+{
+    uint32_t keeps = -(uint32_t)!ring_is_empty(ring);
+    ring->head &= keeps;
+    ring->tail &= keeps;
+}
+
 #define RING_PUSH(ring, type) ((type *)ring_push(ring, sizeof(type)))
 #define RING_FRONT(ring, type) ((type *)ring_item(ring, (ring)->head, sizeof(type)))
 /* The `time` field of the first item, or NEVER. */

@@ -26,6 +26,7 @@ int age_list_oldest(const struct replacement_set *set, uint32_t pc)
     uint16_t way = list->newest;
     do {
         way = list->links[way].newer;
+        __builtin_prefetch(&set->lines[list->links[way].newer]);
         if (!set->lines[way].pending)
             return way;
     } while (way != list->newest);

@@ -8,7 +8,8 @@ struct waiter {
 
 struct set_head {
     uint32_t used_ways;
-    uint8_t marks[]; /* a byte of each way's tag, so that memchr finds the few worth comparing */
+    /* One byte of each way's tag, for memchr; then another, to leave few worth comparing. */
+    uint8_t marks[];
 };
 
 /* One set, as a lookup has found it. */
@@ -17,7 +18,7 @@ struct lookup {
     struct cache_line *lines;
     struct replacement_set policy;
     uint64_t line_address;
-    uint8_t mark, sectors;
+    uint8_t marks[2], sectors;
     int way; /* negative when the line is absent */
 };
 
@@ -35,7 +36,7 @@ void cache_init(struct cache *cache, const struct cache_spec *spec, struct arena
 {
     const struct replacement_policy *policy = spec->replacement;
     *cache = (struct cache){.spec = spec, .ways = spec->ways};
-    cache->policy_offset = (uint32_t)round_up(sizeof(struct set_head) + spec->ways, 8);
+    cache->policy_offset = (uint32_t)round_up(sizeof(struct set_head) + 2 * spec->ways, 8);
     cache->set_bytes = cache->policy_offset +
                        (uint32_t)round_up(policy->set_bytes + spec->ways * policy->way_bytes, 8);
     cache->policy_state = arena_take(arena, 1, policy->cache_bytes);
@@ -83,13 +84,16 @@ static inline void look_up(const struct cache *cache, const struct cache_access 
     found->policy = (struct replacement_set){(uint8_t *)found->head + cache->policy_offset,
                                              cache->policy_state, found->lines, cache->ways};
     found->line_address = access->address & ~(uint64_t)(spec->line_bytes - 1);
-    found->mark = (uint8_t)((dealt.quotient * UINT64_C(0x9e3779b97f4a7c15)) >> 56);
+    uint64_t mixed = dealt.quotient * UINT64_C(0x9e3779b97f4a7c15);
+    found->marks[0] = (uint8_t)(mixed >> 56);
+    found->marks[1] = (uint8_t)(mixed >> 48);
     found->sectors = (uint8_t)(access->sectors << cache_sector_offset(spec, access->address));
     found->way = -1;
 
     const uint8_t *marks = found->head->marks, *end = marks + found->head->used_ways;
-    for (const uint8_t *at = marks; (at = memchr(at, found->mark, (size_t)(end - at))); at++) {
-        if (found->lines[at - marks].address == found->line_address) {
+    for (const uint8_t *at = marks; (at = memchr(at, found->marks[0], (size_t)(end - at))); at++) {
+        if (at[spec->ways] == found->marks[1] &&
+            found->lines[at - marks].address == found->line_address) {
             found->way = (int)(at - marks);
             return;
         }
@@ -115,7 +119,8 @@ static inline enum cache_verdict claim_line(struct cache *cache, struct lookup *
             outcome->evicted_address = found->lines[found->way].address;
             outcome->evicted_dirty = found->lines[found->way].dirty;
         }
-        found->head->marks[found->way] = found->mark;
+        found->head->marks[found->way] = found->marks[0];
+        found->head->marks[cache->spec->ways + (uint32_t)found->way] = found->marks[1];
         found->lines[found->way] = (struct cache_line){.address = found->line_address};
         policy->fill(&found->policy, (uint32_t)found->way, pc);
     }
@@ -276,6 +281,23 @@ uint32_t cache_next_served(struct cache *cache, uint32_t *served)
     POOL_GIVE_BACK(&cache->waiters, struct waiter, index);
     *served = waiter.next;
     return waiter.owner;
+}
+
+void cache_foresee_access(const struct cache *cache, uint64_t line_number)
+{
+    enum { MOST_WAYS = 32 };
+    const struct cache_spec *spec = cache->spec;
+    uint32_t set = deal(line_number, spec->sets, spec->hash).remainder;
+    if (spec->ways > MOST_WAYS)
+        return;
+    prefetch(set_head_at(cache, set), cache->set_bytes);
+    prefetch(cache->lines + (size_t)set * spec->ways, spec->ways * sizeof(struct cache_line));
+}
+
+uint32_t cache_foresee_fill(const struct cache *cache, uint32_t line)
+{
+    uint32_t waiter = cache->lines[line].first_waiter;
+    return waiter == NO_ITEM ? NO_ITEM : waiter_at(cache, waiter)->owner;
 }
 
 void cache_empty(struct cache *cache, bool keep_dirty)

@@ -73,6 +73,11 @@ uint32_t cache_fill(struct cache *cache, uint32_t line, uint8_t sectors);
 /* Takes the first owner off such a list, or NO_ITEM from an empty one. */
 uint32_t cache_next_served(struct cache *cache, uint32_t *served);
 
+/* These change nothing, but bring into the host's cache what an access or a fill will soon need.
+ * The second returns the owner that began to wait last, or NO_ITEM. */
+void cache_foresee_access(const struct cache *cache, uint64_t line_number);
+uint32_t cache_foresee_fill(const struct cache *cache, uint32_t line);
+
 /* Drops all data but what is pending and, if asked, dirty. */
 void cache_empty(struct cache *cache, bool keep_dirty);
 /* Empties a cache that has nothing pending, and changes its ways. */

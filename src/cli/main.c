@@ -105,8 +105,14 @@ static int report(const struct error *error)
     return (int)error->status;
 }
 
+static void free_block(void **block)
+{
+    free(*block);
+}
+
 int main(int argc, char **argv)
 {
+    [[gnu::cleanup(free_block)]] void *filler = heap_take_huge_pages();
     struct error error = {.status = STATUS_FAULT};
     struct comm *world = comm_join(&error);
     if (!world)

@@ -1,5 +1,7 @@
 #include "dram/channel.h"
 
+enum { MAX_BANKS = 64 };
+
 struct channel_spec channel_spec_of(const struct config *config)
 {
 #define X(name) &dram_scheduler_##name,
@@ -29,7 +31,7 @@ void channel_init(struct channel *channel, const struct channel_spec *spec, uint
     *channel = (struct channel){
         .spec = spec,
         .index = index,
-        .state.next_command_time = NEVER,
+        .state.next_command = NEVER,
         /* Channels refresh in turn. */
         .state.next_refresh = interval ? interval + interval * index / spec->channels : NEVER,
         .state.served_since_refresh = true,
@@ -96,17 +98,15 @@ static inline uint64_t command_order(const struct channel *channel, unsigned ind
     uint64_t time = max_of(
         max_of(bank->ready[bank->command], state->now),
         max_of(channel->group_ready[bank->group][bank->command], state->ready[bank->command]));
-    return time << 6 | ((index - state->last_bank - 1) & 63);
+    return time * MAX_BANKS + (index - state->last_bank - 1) % MAX_BANKS;
 }
 
-static void plan_next_command(struct channel *channel)
+static void plan_command(struct channel *channel, uint64_t banks, uint64_t best)
 {
     struct channel_state *state = &channel->state;
-    uint64_t best = NEVER;
-    FOR_EACH_BIT (index, state->busy_banks)
+    FOR_EACH_BIT (index, banks)
         best = min_of(best, command_order(channel, (unsigned)index));
-    state->next_command_time = state->busy_banks ? best >> 6 : NEVER;
-    state->next_bank = (uint32_t)(best + state->last_bank + 1) & 63;
+    state->next_command = best;
 }
 
 /* A precharge concerns only its own bank, so it is settled here and never competes for a turn. */
@@ -171,7 +171,7 @@ static void admit(struct channel *channel, struct dram_path *path)
     bank->last = index;
     if (bank->current == NO_ITEM) {
         take_next_request(channel, request->bank);
-        plan_next_command(channel);
+        plan_command(channel, bit_at(request->bank), channel->state.next_command);
     }
 }
 
@@ -258,7 +258,7 @@ static void transfer(struct channel *channel, struct bank *bank, struct tally *t
 static void issue_command(struct channel *channel, struct tally *tally)
 {
     struct channel_state *state = &channel->state;
-    struct bank *bank = &channel->banks[state->next_bank];
+    struct bank *bank = &channel->banks[(state->next_command + state->last_bank + 1) % MAX_BANKS];
     /* A request is served between any two refreshes, however long they are set to take. */
     if (UNLIKELY(state->now >= state->next_refresh) && state->served_since_refresh)
         refresh(channel);
@@ -266,7 +266,7 @@ static void issue_command(struct channel *channel, struct tally *tally)
         activate(channel, bank, tally);
     else
         transfer(channel, bank, tally);
-    plan_next_command(channel);
+    plan_command(channel, state->busy_banks, NEVER);
 }
 
 uint64_t channel_run(struct channel *channel, uint64_t end, struct tally *tally)
@@ -274,7 +274,8 @@ uint64_t channel_run(struct channel *channel, uint64_t end, struct tally *tally)
     for (;;) {
         uint64_t admission;
         struct dram_path *path = next_admission(channel, &admission);
-        uint64_t next = min_of(admission, channel->state.next_command_time);
+        uint64_t command = channel->state.next_command;
+        uint64_t next = min_of(admission, command == NEVER ? NEVER : command / MAX_BANKS);
         if (next >= end)
             return next;
         channel->state.now = next;

@@ -45,9 +45,9 @@ struct channel_state {
     uint64_t now;
     uint64_t ready[DRAM_COMMANDS];
     uint64_t busy_banks;
-    uint64_t next_command_time;
+    uint64_t next_command; /* its time and its bank, as command_order gives them */
     uint64_t next_refresh, last_reply;
-    uint32_t next_bank, last_bank;
+    uint32_t last_bank;
     uint32_t queued_sectors;
     bool served_since_refresh;
 };

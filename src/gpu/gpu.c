@@ -89,7 +89,7 @@ static void add_units(struct gpu *gpu, struct ownership ownership)
         if (ownership.owners[unit] != ownership.rank) {
             uint32_t port = is_cluster ? unit : gpu->cluster_count + channel * slices;
             for (uint32_t i = 0; i < (is_cluster ? 1 : slices); i++)
-                gpu->network.routes[port + i].mail = &ownership.mail[ownership.owners[unit]];
+                gpu->network.routes[port + i].packets = &ownership.mail[ownership.owners[unit]];
             continue;
         }
         *BUFFER_PUSH(&gpu->own_units, uint32_t) = unit;
@@ -206,10 +206,13 @@ uint64_t gpu_run_window(struct gpu *gpu, uint64_t end, float *unit_seconds)
     const uint32_t *units = BUFFER_ITEMS(&gpu->own_units, uint32_t);
     uint64_t next = NEVER;
     double lap = unit_seconds ? seconds_now() : 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&gpu->own_units, uint32_t); i++) {
-        next = min_of(next, run_unit(gpu, units[i], end, window));
+    /* Each window starts with the units that ended the last, and are still in the host's cache. */
+    gpu->runs_backwards = !gpu->runs_backwards;
+    for (size_t i = 0, count = BUFFER_COUNT(&gpu->own_units, uint32_t); i < count; i++) {
+        uint32_t unit = units[gpu->runs_backwards ? count - 1 - i : i];
+        next = min_of(next, run_unit(gpu, unit, end, window));
         if (unit_seconds)
-            unit_seconds[units[i]] += (float)take_lap(&lap);
+            unit_seconds[unit] += (float)take_lap(&lap);
     }
     return min_of(next, edge_before(gpu->noc_to_core, gpu->network.earliest));
 }

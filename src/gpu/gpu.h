@@ -23,6 +23,7 @@ struct gpu {
     struct sm_cluster **clusters;         /* nullptr for another rank's */
     struct memory_partition **partitions; /* likewise */
     struct buffer own_units;              /* uint32_t */
+    bool runs_backwards;
     struct partition_spec partition_spec;
     struct clock_ratio noc_to_core;
     struct network network;

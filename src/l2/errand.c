@@ -1,43 +1,50 @@
 #include "l2/errand.h"
 
-static uint32_t start_errand(struct slice *slice, struct errand *task, const struct packet *cause,
-                             uint64_t now)
+static inline uint32_t start_errand(struct slice *slice, const struct task *task,
+                                    const struct packet *cause, uint64_t now, uint64_t dram_arrival)
 {
-    task->parent = cause->id;
-    task->sent = now;
-    task->pc = cause->pc;
-    task->launch = cause->launch;
-    task->sm = cause->sm;
-    task->warp = cause->warp;
-    task->space = cause->space;
-    task->is_under_way = true;
     uint32_t token = POOL_TAKE(&slice->errands, struct errand);
-    *POOL_AT(&slice->errands, struct errand, token) = *task;
+    *POOL_AT(&slice->errands, struct errand, token) = (struct errand){
+        .address = task->address,
+        .parent = cause->id,
+        .sent = now,
+        .dram_arrival = dram_arrival,
+        .line = task->line,
+        .held = task->held,
+        .pc = cause->pc,
+        .launch = cause->launch,
+        .sm = cause->sm,
+        .warp = cause->warp,
+        .space = cause->space,
+        .sectors = task->sectors,
+        .is_write = task->is_write,
+        .is_under_way = true,
+    };
     slice->tally->errands[cause->launch]++;
     return token;
 }
 
-void errand_to_dram(struct slice *slice, struct errand task, uint64_t channel_address,
+void errand_to_dram(struct slice *slice, const struct task *task, uint64_t channel_address,
                     const struct packet *cause, uint64_t now)
 {
     const struct slice_spec *spec = slice->spec;
     struct dram_location location = address_in_dram(&spec->map, channel_address);
-    unsigned sectors = count_bits(task.sectors);
-    task.dram_arrival = edge_after(spec->to_dram, now + spec->to_dram_cycles);
-    uint32_t token = start_errand(slice, &task, cause, now);
+    unsigned sectors = count_bits(task->sectors);
+    uint64_t arrival = edge_after(spec->to_dram, now + spec->to_dram_cycles);
+    uint32_t token = start_errand(slice, task, cause, now, arrival);
     *RING_PUSH(&slice->dram->requests, struct dram_request) = (struct dram_request){
-        .time = task.dram_arrival,
+        .time = arrival,
         .row = location.row,
         .token = token,
         .launch = cause->launch,
         .bank = (uint8_t)location.bank,
         .slice = (uint8_t)divide(slice->index, spec->map.slices_per_channel).remainder,
         .sectors = (uint8_t)sectors,
-        .is_write = task.is_write,
+        .is_write = task->is_write,
     };
     slice->state.dram_sectors += sectors;
     uint64_t *counters = TALLY_ROW(slice->tally, cause->launch, L2, slice->index);
-    counters[task.is_write ? L2_WRITTEN_BACK_SECTORS : L2_FETCHED_SECTORS] += sectors;
+    counters[task->is_write ? L2_WRITTEN_BACK_SECTORS : L2_FETCHED_SECTORS] += sectors;
 }
 
 void slice_send_far(struct slice *slice, struct packet *packet, bool has_data, uint64_t now,
@@ -51,17 +58,17 @@ void slice_send_far(struct slice *slice, struct packet *packet, bool has_data, u
     slice_limit_backlog(slice, now, slice->state.lane.busy_until - ready);
 }
 
-void errand_to_far_slice(struct slice *slice, struct errand task, uint32_t home, uint8_t wanted,
-                         const struct packet *cause, uint64_t now)
+void errand_to_far_slice(struct slice *slice, const struct task *task, uint32_t home,
+                         uint8_t wanted, const struct packet *cause, uint64_t now)
 {
     struct packet packet = *cause;
-    packet.address = task.address;
-    packet.sectors = task.sectors;
+    packet.address = task->address;
+    packet.sectors = task->sectors;
     packet.wanted = wanted;
-    packet.token = start_errand(slice, &task, cause, now);
+    packet.token = start_errand(slice, task, cause, now, 0);
     packet.destination = (uint16_t)(slice->network->spec.cluster_count + home);
     TALLY_ROW(slice->tally, cause->launch, L2, slice->index)
-    [L2_REMOTE_SECTORS_SENT] += count_bits(task.sectors);
+    [L2_REMOTE_SECTORS_SENT] += count_bits(task->sectors);
     slice_send_far(slice, &packet, request_has_data(packet.kind), now, 0);
 }
 
@@ -129,6 +136,21 @@ static void take_far_reply(struct slice *slice, struct finished_errand *finished
     finished->queue_end = reply->times.replied - reply->times.dram_cycles / 2;
     finished->far_outcome = reply->outcome;
     ring_pop(&slice->far_replies);
+}
+
+void errands_foresee(const struct slice *slice, uint64_t end)
+{
+    const struct ring *replies = &slice->dram->replies;
+    for (uint32_t at = replies->head; at != replies->tail; at++) {
+        const struct dram_reply *reply = ring_item(replies, at, sizeof *reply);
+        if (reply->time >= end)
+            return;
+        const struct errand *errand = POOL_AT(&slice->errands, struct errand, reply->token);
+        uint32_t held = errand->line == NO_LINE ? errand->held
+                                                : cache_foresee_fill(&slice->cache, errand->line);
+        if (held != NO_ITEM)
+            prefetch(POOL_AT(&slice->held, struct held_request, held), sizeof(struct held_request));
+    }
 }
 
 bool errand_take_finished(struct slice *slice, uint64_t now, struct finished_errand *finished)

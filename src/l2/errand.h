@@ -3,10 +3,14 @@
 
 #include "l2/slice.h"
 
+struct lookup_times {
+    uint32_t arrived, looked_up; /* low bits of core cycles */
+};
+
 /* A request that has been looked up. */
 struct held_request {
     struct packet packet;
-    uint32_t arrived, looked_up; /* low bits of core cycles */
+    struct lookup_times times;
 };
 
 constexpr uint32_t NO_LINE = UINT32_MAX;
@@ -32,13 +36,22 @@ struct finished_errand {
     uint8_t far_outcome; /* OUTCOME_none from DRAM */
 };
 
-/* `task` gives the address, sectors, line, held and is_write; the rest comes from `cause`. */
-void errand_to_dram(struct slice *slice, struct errand task, uint64_t channel_address,
+/* What an errand is to do. The rest of it comes from the request that causes it. */
+struct task {
+    uint64_t address;
+    uint32_t line, held;
+    uint8_t sectors;
+    bool is_write;
+};
+
+void errand_to_dram(struct slice *slice, const struct task *task, uint64_t channel_address,
                     const struct packet *cause, uint64_t now);
 /* Passes `cause` on, for the task's sectors, of which an SM asked for `wanted`. */
-void errand_to_far_slice(struct slice *slice, struct errand task, uint32_t home, uint8_t wanted,
-                         const struct packet *cause, uint64_t now);
+void errand_to_far_slice(struct slice *slice, const struct task *task, uint32_t home,
+                         uint8_t wanted, const struct packet *cause, uint64_t now);
 
+/* Brings into the host's cache what the errands that come back before `end` will need. */
+void errands_foresee(const struct slice *slice, uint64_t end);
 /* Takes an errand that has come back by `now`, if there is one. */
 bool errand_take_finished(struct slice *slice, uint64_t now, struct finished_errand *finished);
 

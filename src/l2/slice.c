@@ -50,11 +50,10 @@ void slice_init(struct slice *slice, const struct slice_spec *spec, uint32_t ind
 {
     *slice = (struct slice){
         .spec = spec, .index = index, .dram = dram, .network = network, .tally = tally};
-    inbox_init(&slice->inbox);
     cache_init(&slice->cache, &spec->cache, arena);
     if (keeps_shadow_tags(spec, index))
         slice->shadow = shadow_tags_new(&spec->shadow, arena);
-    network->routes[network->spec.cluster_count + index].inbox = &slice->inbox;
+    network_attach(network, network->spec.cluster_count + index, &slice->inbox);
 }
 
 void slice_free(struct slice *slice)
@@ -92,6 +91,7 @@ void slice_receive(struct slice *slice)
 {
     struct network *network = slice->network;
     size_t count = inbox_collect(&slice->inbox, network->window_end, &network->sorter);
+    ring_rewind(&slice->inputs[FROM_SMS]);
     for (size_t i = 0; i < count; i++) {
         const struct packet *packet = inbox_collected(&network->sorter, i);
         uint64_t time = packet->time;
@@ -121,7 +121,7 @@ void slice_warm(struct slice *slice, uint64_t address, const struct home *home, 
         cache_write(&slice->cache, &access, nullptr, WRITE_THROUGH, ALLOCATE_LAZY, &outcome);
     if (slice->shadow)
         shadow_tags_write(slice->shadow, &access, nullptr, WRITE_THROUGH, ALLOCATE_LAZY);
-    footprint_touch(&slice->footprint, home->slice_address, sectors, UINT32_MAX);
+    footprint_touch(&slice->footprint, home->address.in_slice, sectors, UINT32_MAX);
 }
 
 void slice_empty(struct slice *slice)

@@ -39,6 +39,7 @@ struct slice_state {
 struct slice {
     const struct slice_spec *spec;
     uint32_t index;
+    uint32_t foreseen; /* requests from SMs whose sets have been prefetched */
     struct slice_state state;
     struct ring inputs[SLICE_INPUTS]; /* packets, with times in L2 cycles */
     struct ring far_replies;
@@ -77,7 +78,7 @@ static inline struct cache_access slice_access(const struct slice_spec *spec, ui
                                                const struct home *home, uint8_t sectors,
                                                uint32_t pc)
 {
-    uint64_t line = home->slice_address >> spec->line_shift;
+    uint64_t line = home->address.in_slice >> spec->line_shift;
     if (spec->caches_remote)
         line = line * spec->chips.value + divide(home->slice, spec->map.slices_per_chip).quotient;
     return (struct cache_access){address, line, pc, sectors};

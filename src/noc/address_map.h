@@ -10,10 +10,14 @@ struct address_map {
     address_hash *channel_hash, *bank_hash;
 };
 
+/* Counting only the channel's own bytes, and only the slice's. */
+struct local_address {
+    uint64_t in_channel, in_slice;
+};
+
 struct home {
-    uint32_t channel, slice;  /* the slice among all of the GPU's */
-    uint64_t channel_address; /* counting only the channel's own bytes */
-    uint64_t slice_address;   /* and only the slice's */
+    uint32_t channel, slice; /* the slice among all of the GPU's */
+    struct local_address address;
 };
 
 struct dram_location {
@@ -23,20 +27,31 @@ struct dram_location {
 
 struct address_map address_map_of(const struct config *config);
 
+/* For memory that is dealt to `count` places in turns of 2^shift bytes: the address in its place.
+ */
+static inline uint64_t without_turns(uint64_t address, unsigned shift, struct divisor count)
+{
+    return divide(address >> shift, count).quotient << shift | (address & (bit_at(shift) - 1));
+}
+
+/* Where in its channel and slice an address lies, which no hash has a say in. */
+static inline struct local_address address_within_home(const struct address_map *map,
+                                                       uint64_t address)
+{
+    uint64_t in_channel = without_turns(address, map->channel_shift, map->channels);
+    return (struct local_address){
+        in_channel, without_turns(in_channel, map->bank_shift, map->slices_per_channel)};
+}
+
 static inline struct home address_home(const struct address_map *map, uint64_t address)
 {
-    struct division channel = deal(address >> map->channel_shift, map->channels, map->channel_hash);
-    uint64_t in_channel =
-        channel.quotient << map->channel_shift | (address & (bit_at(map->channel_shift) - 1));
-    struct division slice =
-        deal(in_channel >> map->bank_shift, map->slices_per_channel, map->channel_hash);
-    return (struct home){
-        .channel = channel.remainder,
-        .slice = channel.remainder * map->slices_per_channel.value + slice.remainder,
-        .channel_address = in_channel,
-        .slice_address =
-            slice.quotient << map->bank_shift | (in_channel & (bit_at(map->bank_shift) - 1)),
-    };
+    struct local_address local = address_within_home(map, address);
+    uint32_t channel =
+        deal(address >> map->channel_shift, map->channels, map->channel_hash).remainder;
+    uint32_t slice =
+        deal(local.in_channel >> map->bank_shift, map->slices_per_channel, map->channel_hash)
+            .remainder;
+    return (struct home){channel, channel * map->slices_per_channel.value + slice, local};
 }
 
 /* The slice of one part of the GPU that stands in for `slice`, which may be in any. */

@@ -4,11 +4,6 @@
  */
 enum { TIME_SHIFT = INBOX_INDEX_BITS + 16, BUCKETS = 64, FEW = 6 };
 
-void inbox_init(struct inbox *inbox)
-{
-    *inbox = (struct inbox){.earliest = NEVER};
-}
-
 void inbox_free(struct inbox *inbox)
 {
     buffer_free(&inbox->packets);

@@ -15,7 +15,6 @@ struct inbox_sorter {
     struct buffer arrived, keys, sorted_keys;
 };
 
-void inbox_init(struct inbox *inbox);
 void inbox_free(struct inbox *inbox);
 void inbox_archive(struct inbox *inbox, struct archive *archive);
 void inbox_sorter_free(struct inbox_sorter *sorter);

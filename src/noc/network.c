@@ -38,6 +38,12 @@ void network_free(struct network *network)
     inbox_sorter_free(&network->sorter);
 }
 
+void network_attach(struct network *network, uint32_t port, struct inbox *inbox)
+{
+    *inbox = (struct inbox){.earliest = NEVER};
+    network->routes[port] = (struct route){inbox, &inbox->packets};
+}
+
 uint64_t network_lookahead(const struct network *network, const struct config *config,
                            bool has_peers)
 {
@@ -59,8 +65,8 @@ uint8_t network_blocking(const struct network_spec *spec, struct port *port,
     enum { MEMORY = 16, LONGEST_IDLE = 256 }; /* packets, cycles */
     port->busy += packet->flits * MEMORY - port->busy / MEMORY;
     port->idle += (uint32_t)min_of(idle, LONGEST_IDLE) * MEMORY - port->idle / MEMORY;
-    uint64_t ratio = min_of(port->busy * BLOCKING_UNIT / (port->idle + 1),
-                            spec->most_blocking[packet->kind == PACKET_REPLY]);
+    uint32_t ratio = (uint32_t)min_of(port->busy * BLOCKING_UNIT / (port->idle + 1),
+                                      spec->most_blocking[packet->kind == PACKET_REPLY]);
     return (uint8_t)min_of(ratio * spec->blocking / 100, UINT8_MAX);
 }
 
@@ -85,6 +91,7 @@ uint32_t network_send_far(struct network *network, struct link_lane *lane, struc
     packet->blocking = 0;
     packet->flits = spec->flits[has_data][sectors];
     packet->time = lane->busy_until + spec->link_latency;
+    *network_room(network, packet->destination) = *packet;
     network_carry(network, packet);
     return bytes;
 }

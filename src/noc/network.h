@@ -19,8 +19,8 @@ struct network_spec {
 
 /* Where packets for a port go: its inbox, or the mail for the rank that owns it. */
 struct route {
-    struct inbox *inbox;
-    struct buffer *mail;
+    struct inbox *inbox; /* nullptr for another rank's port */
+    struct buffer *packets;
 };
 
 /* One rank's view of the network. */
@@ -42,6 +42,7 @@ struct port {
 
 void network_init(struct network *network, const struct config *config, uint32_t clusters);
 void network_free(struct network *network);
+void network_attach(struct network *network, uint32_t port, struct inbox *inbox);
 /* The longest window, in core cycles, in which nothing sent can arrive. SMs send to each other only
  * where there are thread-block clusters. */
 uint64_t network_lookahead(const struct network *network, const struct config *config,
@@ -49,6 +50,14 @@ uint64_t network_lookahead(const struct network *network, const struct config *c
 /* Delivers packets that other ranks mailed. */
 void network_deliver(struct network *network, const struct buffer *mail);
 
+/* Room for a packet to a port, where it will stay until it is received. The caller fills it in, and
+ * sends it before asking for more. */
+static inline struct packet *network_room(struct network *network, uint32_t destination)
+{
+    return BUFFER_PUSH(network->routes[destination].packets, struct packet);
+}
+
+/* Sends a packet whose time and flits are set. */
 static inline void network_carry(struct network *network, const struct packet *packet)
 {
     if (UNLIKELY(packet->time < network->window_end))
@@ -56,13 +65,11 @@ static inline void network_carry(struct network *network, const struct packet *p
               packet->source, packet->destination);
     network->earliest = min_of(network->earliest, packet->time);
     network->packets_sent++;
-    const struct route *route = &network->routes[packet->destination];
-    if (route->inbox) {
-        *inbox_add(route->inbox, packet->time) = *packet;
-    } else {
-        *BUFFER_PUSH(route->mail, struct packet) = *packet;
+    struct inbox *inbox = network->routes[packet->destination].inbox;
+    if (inbox)
+        inbox->earliest = min_of(inbox->earliest, packet->time);
+    else
         network->flits_mailed += packet->flits;
-    }
 }
 
 /* How long the packet's receiver is blocked after each flit. `idle` cycles came before it. */
@@ -99,6 +106,6 @@ struct link_lane {
     uint64_t spent;      /* of that cycle's bytes, times the slices that share the link */
 };
 
-/* Sends to a slice in another part, and returns the bytes that took. */
+/* Sends a copy to a slice in another part, and returns the bytes that took. */
 uint32_t network_send_far(struct network *network, struct link_lane *lane, struct packet *packet,
                           bool has_data, uint64_t ready);

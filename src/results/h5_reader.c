@@ -228,7 +228,7 @@ struct results_instruction *results_read_instructions(const struct results *resu
         rows = reallocate(rows, *count + added, sizeof *rows);
         ok = h5_table_read(&opened(results)->instructions, kernel->first_instruction, added,
                            rows + *count);
-        *count = merge_instructions(rows, *count + added);
+        *count = ok ? merge_instructions(rows, *count + added) : 0;
     }
     return checked_rows(rows, ok, results, instruction_table.path, error);
 }

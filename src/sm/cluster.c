@@ -1,6 +1,7 @@
 #include "sm/cluster.h"
 
 #include "sm/hopper.h"
+#include "sm/l1.h"
 
 void sm_cluster_init(struct sm_cluster *cluster, struct sm_commons *commons, uint32_t index,
                      struct arena *arena)
@@ -11,8 +12,7 @@ void sm_cluster_init(struct sm_cluster *cluster, struct sm_commons *commons, uin
         .next_event = NEVER,
         .sm_count = (uint32_t)min_of(config->sm_per_cluster, config->sm_count - first),
     };
-    inbox_init(&cluster->inbox);
-    commons->network->routes[index].inbox = &cluster->inbox;
+    network_attach(commons->network, index, &cluster->inbox);
     cluster->sms = arena_take(arena, cluster->sm_count, sizeof(struct sm));
     for (uint32_t i = 0; i < cluster->sm_count; i++)
         sm_init(&cluster->sms[i], commons, first + i, &cluster->port, arena);
@@ -64,6 +64,8 @@ static void receive(struct sm_cluster *cluster)
 void sm_cluster_run(struct sm_cluster *cluster, uint64_t end)
 {
     receive(cluster);
+    for (uint32_t i = 0; i < cluster->sm_count; i++)
+        l1_foresee_replies(&cluster->sms[i], end);
     for (;;) {
         struct sm *first = cluster->sms;
         uint64_t limit = end;

@@ -71,8 +71,7 @@ static void act(struct sm *sm, struct sub_core *sub_core, unsigned warp,
 void execute(struct sm *sm, struct sub_core *sub_core, unsigned warp, uint32_t mask)
 {
     struct warp *issuing = &sm->warps[warp];
-    const struct trace_instruction *instruction =
-        &issuing->launch->instructions[issuing->next->index];
+    const struct trace_instruction *instruction = issuing->next->traced;
     struct operands operands = operands_take(&issuing->cursor, instruction);
     if (mask && instruction->action > ACTION_COPY) {
         act(sm, sub_core, warp, instruction, &operands);

@@ -46,7 +46,7 @@ static inline void issue(struct sm *sm, struct sub_core *sub_core, unsigned inde
     struct warp *warp = &sm->warps[index];
     const struct decoded *decoded = warp->next;
     uint32_t mask = warp->cursor.step->mask;
-    uint64_t *counters = instruction_counters(warp, decoded->index);
+    uint64_t *counters = decoded->counters;
     counters[INSTRUCTION_ISSUED]++;
     counters[INSTRUCTION_THREADS] += count_bits(mask);
     warp->counters[SM_WARP_INSTRUCTIONS]++;
@@ -56,8 +56,7 @@ static inline void issue(struct sm *sm, struct sub_core *sub_core, unsigned inde
     sm->state.ready &= ~bit_at(index);
     sm->state.wants[decoded->pipe] &= ~bit_at(index);
     sub_core->scheduler.last = index;
-    register_banks_take(&sub_core->banks, decoded->bank_loads, now,
-                        sm->commons->spec.config->sm_register_bank_reads);
+    register_banks_take(&sub_core->banks, decoded->bank_loads, now, &sm->commons->spec.bank_rate);
     sub_core->pipe_free[decoded->pipe] = issued + decoded->pipe_delay;
     sm->scoreboard[decoded->result][index] = result;
     warp->state.drained = max_of(warp->state.drained, result);
@@ -77,11 +76,8 @@ static bool issue_second(struct sm *sm, struct sub_core *sub_core, unsigned inde
     const struct warp *warp = &sm->warps[index];
     uint64_t *next_cycle = &state->wheel[(now + 1) % WHEEL_CYCLES];
     if (!(*next_cycle & ~state->far_sleepers & bit_at(index)) ||
-        stamp_cycle(sub_core->pipe_free[warp->next->pipe]) > now)
+        stamp_cycle(warp_operands_ready(sm, index, sub_core->pipe_free[warp->next->pipe])) > now)
         return false;
-    for (unsigned i = 0; i <= MAX_SOURCES; i++)
-        if (stamp_cycle(sm->scoreboard[warp->next->awaited[i]][index]) > now)
-            return false;
     *next_cycle &= ~bit_at(index);
     warp->counters[SM_DUAL_ISSUES]++;
     issue(sm, sub_core, index, now);
@@ -116,6 +112,7 @@ static inline unsigned run_sub_core(struct sm *sm, const struct sm_spec *spec,
         }
         count_silence(sub_core, &sm->warps[index], now);
         issue(sm, sub_core, index, now);
+        await_pipe(state, sub_core, decoded->pipe);
         return 1 + (UNLIKELY(spec->dual_issues) && decoded->is_plain &&
                     issue_second(sm, sub_core, index, now));
     }
@@ -143,7 +140,24 @@ static inline uint64_t next_event(const struct sm_state *state)
     return slots ? min_of(memory, next + lowest_bit(slots)) : memory;
 }
 
-void sm_run(struct sm *sm, uint64_t end)
+static inline uint64_t fold_warps(uint64_t warps, unsigned sub_cores)
+{
+#pragma GCC unroll 6
+    for (unsigned shift = sub_cores; shift < MAX_WARPS; shift *= 2)
+        warps |= warps >> shift;
+    return warps & (bit_at(sub_cores) - 1);
+}
+
+/* A bit for each sub-core that has any of these warps. Most GPUs have four. */
+static inline uint64_t sub_cores_of(uint64_t warps, const struct sm_spec *spec)
+{
+    unsigned count = spec->sub_cores.value;
+    if (LIKELY(count == 4))
+        return fold_warps(warps, 4);
+    return fold_warps(warps, count);
+}
+
+FOR_EACH_CPU static void run_cycles(struct sm *sm, uint64_t end)
 {
     const struct sm_spec *spec = &sm->commons->spec;
     struct timeline *timeline = &sm->commons->tally->timeline;
@@ -154,12 +168,21 @@ void sm_run(struct sm *sm, uint64_t end)
         if (now >= state->next_arrival)
             take_arrivals(sm);
         wake_warps(sm);
-        unsigned issued = 0;
-        for (unsigned i = 0; i < spec->sub_cores.value; i++)
-            issued += run_sub_core(sm, spec, &state->sub_cores[i], now);
-        timeline_at(timeline, now)[TIMELINE_WARP_INSTRUCTIONS] += issued;
+        if (state->ready) {
+            unsigned issued = 0;
+            FOR_EACH_BIT (index, sub_cores_of(state->ready, spec))
+                issued += run_sub_core(sm, spec, sm->sub_cores[index], now);
+            timeline_at(timeline, now)[TIMELINE_WARP_INSTRUCTIONS] += issued;
+        }
         if (now >= state->next_lookup)
             l1_look_up(sm);
     }
     state->next_event = now;
+    ring_rewind(&sm->replies);
+    ring_rewind(&sm->l1_queue);
+}
+
+void sm_run(struct sm *sm, uint64_t end)
+{
+    run_cycles(sm, end);
 }

@@ -29,12 +29,14 @@ uint64_t l1_send_request(struct sm *sm, const struct access *access,
     enum packet_kind kind = access->request_kind;
     uint32_t slice =
         slice_in_chip(&spec->map, address_home(&spec->map, access->address).slice, sm->chip);
-    struct packet packet = {
+    uint16_t destination = (uint16_t)(network->spec.cluster_count + slice);
+    struct packet *packet = network_room(network, destination);
+    *packet = (struct packet){
         .address = access->address,
         .id = access->id,
         .token = token,
         .source = sm->port_index,
-        .destination = (uint16_t)(network->spec.cluster_count + slice),
+        .destination = destination,
         .launch = instruction->launch,
         .sm = (uint16_t)sm->index,
         .warp = instruction->warp,
@@ -44,16 +46,16 @@ uint64_t l1_send_request(struct sm *sm, const struct access *access,
         .wanted = sectors,
         .pc = instruction->pc,
     };
-    memcpy(packet.bytes, access->bytes, sizeof packet.bytes);
+    memcpy(packet->bytes, access->bytes, sizeof packet->bytes);
 
     uint64_t ready = edge_after(spec->to_noc, access->sent);
-    network_send(network, sm->port, &packet, request_has_data(kind), ready);
+    network_send(network, sm->port, packet, request_has_data(kind), ready);
     uint64_t backlog = sm->port->sending_until - ready, room = spec->config->l1_miss_queue;
 
     uint64_t *counters = sm->warps[instruction->warp].counters;
     counters[SM_SENT_READ_SECTORS + min_of(kind, PACKET_ATOMIC)] += count_bits(sectors);
     counters[SM_REQUESTS_SENT]++;
-    counters[SM_REQUEST_FLITS_SENT] += packet.flits;
+    counters[SM_REQUEST_FLITS_SENT] += packet->flits;
     return backlog > room ? sm->state.now + edge_after(spec->from_noc, backlog - room) : 0;
 }
 
@@ -329,6 +331,19 @@ static void take_reply(struct sm *sm, const struct packet *reply)
         finish(sm, reply->token, done);
     while (served != NO_ITEM)
         finish_in_l1(sm, cache_next_served(&sm->l1, &served), done);
+}
+
+void l1_foresee_replies(const struct sm *sm, uint64_t end)
+{
+    for (uint32_t at = sm->replies.head; at != sm->replies.tail; at++) {
+        const struct packet *reply = ring_item(&sm->replies, at, sizeof *reply);
+        if (reply->time >= end)
+            return;
+        const struct access *access = access_at(sm, reply->token);
+        prefetch(instruction_of(sm, access), sizeof(struct memory_instruction));
+        if (access->fetch)
+            __builtin_prefetch(access_at(sm, cache_foresee_fill(&sm->l1, access->line)));
+    }
 }
 
 void l1_take_replies(struct sm *sm)

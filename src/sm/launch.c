@@ -48,9 +48,27 @@ static bank_loads reads_of(const struct config *config, const struct trace_instr
     return reads;
 }
 
-static uint16_t row_of(unsigned name, unsigned row_without)
+/* Returns how many rows that takes. */
+static uint16_t give_rows_to_registers(struct trace_program program, uint16_t rows[REGISTER_NAMES])
 {
-    return (uint16_t)(name == NO_REGISTER ? row_without : name + ROW_DISCARD);
+    for (uint32_t i = 0; i < program.count; i++) {
+        rows[program.instructions[i].destination] = true;
+        for (unsigned source = 0; source < MAX_SOURCES; source++)
+            rows[program.instructions[i].sources[source]] = true;
+    }
+    uint16_t count = FIRST_REGISTER_ROW;
+    rows[NO_REGISTER] = ROW_NONE;
+    for (unsigned name = FIRST_REGISTER; name < REGISTER_NAMES; name++)
+        rows[name] = rows[name] ? count++ : ROW_NONE;
+    return count;
+}
+
+static void await_row(struct decoded *decoded, unsigned row)
+{
+    uint16_t *next = decoded->awaited;
+    while (*next && *next != row * MAX_WARPS)
+        next++;
+    *next = (uint16_t)(row * MAX_WARPS);
 }
 
 static enum prelude prelude_of(const struct config *config,
@@ -63,7 +81,7 @@ static enum prelude prelude_of(const struct config *config,
 }
 
 static struct decoded decode(const struct config *config,
-                             const struct trace_instruction *instruction)
+                             const struct trace_instruction *instruction, const uint16_t *rows)
 {
     struct unit_timing timing = unit_timing(config, instruction);
     bank_loads reads = reads_of(config, instruction);
@@ -72,8 +90,8 @@ static struct decoded decode(const struct config *config,
         instruction->action == ACTION_BARRIER || instruction->action == ACTION_BARRIER_ARRIVE;
     bool is_jump = instruction->unit == UNIT_BRANCH && instruction->action == ACTION_COMPUTE;
     struct decoded decoded = {
-        .awaited[MAX_SOURCES] = row_of(instruction->destination, ROW_NONE),
-        .result = row_of(instruction->destination, ROW_DISCARD),
+        .traced = instruction,
+        .result = (uint16_t)max_of(rows[instruction->destination], ROW_DISCARD),
         .pipe = (uint8_t)timing.pipe,
         .is_plain = instruction->action == ACTION_COMPUTE && !instruction->has_addresses &&
                     !instruction->has_value && !instruction->has_transfer,
@@ -87,25 +105,28 @@ static struct decoded decode(const struct config *config,
         .prelude = prelude_of(config, instruction),
         .next_delay = (uint32_t)stamp(is_jump ? config->sm_branch_stall : 1, STALL_FETCH),
     };
+    await_row(&decoded, rows[instruction->destination]);
     for (unsigned i = 0; i < MAX_SOURCES; i++)
-        decoded.awaited[i] = row_of(instruction->sources[i], ROW_NONE);
+        await_row(&decoded, rows[instruction->sources[i]]);
     return decoded;
 }
 
 struct launch *launch_new(const struct config *config, struct kernel_record *record, uint16_t slot)
 {
     struct launch *launch = allocate(1, sizeof *launch);
+    uint16_t rows[REGISTER_NAMES] = {};
     *launch = (struct launch){
         .slot = slot,
+        .scoreboard_rows = give_rows_to_registers(record->program, rows),
         .kernel_index = record->facts.kernel,
         .kernel = record->kernel,
-        .instructions = record->program.instructions,
         .code = allocate(record->program.count, sizeof(struct decoded)),
-        .instruction_counters = record->sheets[SHEET_INSTRUCTION],
     };
     for (uint32_t i = 0; i < record->program.count; i++) {
-        launch->code[i] = decode(config, &launch->instructions[i]);
+        launch->code[i] = decode(config, &record->program.instructions[i], rows);
         launch->code[i].index = i;
+        launch->code[i].counters =
+            record->sheets[SHEET_INSTRUCTION] + (size_t)i * INSTRUCTION_COLUMNS;
     }
     return launch;
 }
@@ -120,8 +141,8 @@ void launch_count_work(const struct launch *launch, struct kernel_record *record
 {
     uint64_t *work = record->sheets[SHEET_GPU];
     for (size_t i = 0; i < record->program.count; i++) {
-        const struct trace_instruction *instruction = &launch->instructions[i];
-        const uint64_t *counters = launch->instruction_counters + i * INSTRUCTION_COLUMNS;
+        const struct trace_instruction *instruction = launch->code[i].traced;
+        const uint64_t *counters = launch->code[i].counters;
         uint64_t issued = counters[INSTRUCTION_ISSUED], threads = counters[INSTRUCTION_THREADS];
         work[GPU_INT_INSTRUCTIONS + instruction->unit] += issued;
         if (launch->code[i].pipe < PIPE_SHARED_MEMORY)

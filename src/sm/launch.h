@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sm/register_banks.h"
+#include "sm/scheduler.h"
 #include "sm/stamp.h"
 #include "stats/record.h"
 
@@ -15,15 +16,19 @@ enum pipe {
 };
 
 /* Rows of the scoreboard. The first is always ready, and the second takes results that go nowhere.
- */
-enum { ROW_NONE, ROW_DISCARD, SCOREBOARD_ROWS = REGISTER_NAMES + ROW_DISCARD };
+ * The registers that a kernel uses follow. */
+enum { ROW_NONE, ROW_DISCARD, FIRST_REGISTER_ROW };
 
 /* What comes before a step can issue: its piece of code may have to be fetched, or it is the marker
  * of a polling loop and is passed over. */
 enum prelude { PRELUDE_NONE, PRELUDE_FETCH, PRELUDE_MARKER };
 
+/* Rows that an instruction waits for: its sources and its destination. Few have more than four. */
+enum { MOST_AWAITED = MAX_SOURCES + 1, USUAL_AWAITED = 4 };
+
+/* One cache line of the host. */
 struct decoded {
-    uint16_t awaited[MAX_SOURCES + 1]; /* rows of its sources, and of its destination */
+    uint16_t awaited[MOST_AWAITED]; /* distinct rows, then ROW_NONE; each times MAX_WARPS */
     uint16_t result;
     uint8_t pipe;
     bool is_plain; /* nothing to do but take the pipe and set the result's time */
@@ -31,16 +36,16 @@ struct decoded {
     uint32_t result_delay, pipe_delay, next_delay;
     uint32_t index; /* in the program */
     bank_loads bank_loads;
+    uint64_t *counters; /* its row of the kernel's sheet */
+    const struct trace_instruction *traced;
     uint8_t prelude;
 };
 
 struct launch {
-    uint16_t slot;
+    uint16_t slot, scoreboard_rows;
     uint32_t kernel_index;
     const struct trace_kernel *kernel;
-    const struct trace_instruction *instructions;
     struct decoded *code;
-    uint64_t *instruction_counters;
 };
 
 /* The record has the kernel and its program. */

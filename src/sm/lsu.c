@@ -49,8 +49,7 @@ static void issue_shared(struct sm *sm, struct sub_core *sub_core, unsigned inde
     if (cost.conflicts) {
         warp->counters[SM_SHARED_LOAD_CONFLICTS + direction] += cost.conflicts;
         warp->counters[SM_SHARED_BANK_CONFLICTS] += cost.conflicts;
-        instruction_counters(warp, warp->next->index)[INSTRUCTION_SHARED_CONFLICTS] +=
-            cost.conflicts;
+        warp->next->counters[INSTRUCTION_SHARED_CONFLICTS] += cost.conflicts;
     }
 }
 
@@ -110,7 +109,7 @@ static void count_request(const struct warp *warp, enum space space, enum direct
         warp->counters[SM_GLOBAL_READ_SECTORS + direction] += sectors;
     }
     warp->counters[SM_L1_BANK_CONFLICTS] += conflicts;
-    uint64_t *counters = instruction_counters(warp, warp->next->index);
+    uint64_t *counters = warp->next->counters;
     counters[INSTRUCTION_SECTORS] += sectors;
     counters[INSTRUCTION_L1_CONFLICTS] += conflicts;
 }
@@ -203,15 +202,14 @@ void lsu_issue(struct sm *sm, struct sub_core *sub_core, unsigned warp,
 
 void lsu_leave_queue(struct sm *sm, unsigned warp)
 {
-    struct sub_core *sub_core = sub_core_of(sm, warp);
+    struct sub_core *sub_core = sm->warps[warp].sub_core;
     if (--sub_core->queued_for_l1 >= sm->commons->spec.config->lsu_queue ||
         sub_core->pipe_free[PIPE_L1] < STAMP_UNKNOWN)
         return;
     sub_core->pipe_free[PIPE_L1] = stamp(sm->state.now + 1, STALL_LSU);
     uint64_t waiting = sm->state.awaiting_lsu & sub_core->warps;
     sm->state.awaiting_lsu &= ~waiting;
-    if (waiting)
-        warps_sleep(&sm->state, waiting, sm->state.now + 1);
+    warps_sleep(&sm->state, waiting, sm->state.now + 1);
 }
 
 void lsu_finish_access(struct sm *sm, uint32_t instruction, uint64_t done)

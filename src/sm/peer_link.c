@@ -33,6 +33,7 @@ static void carry(struct sm *sm, struct packet *packet, uint16_t target)
 {
     packet->sm = target;
     packet->destination = (uint16_t)(target / sm->commons->spec.config->sm_per_cluster);
+    *network_room(sm->commons->network, packet->destination) = *packet;
     network_carry(sm->commons->network, packet);
     uint64_t *counters = TALLY_ROW(sm->commons->tally, packet->launch, SM, sm->index);
     counters[SM_DSM_PACKETS_SENT]++;

@@ -30,16 +30,26 @@ static inline uint64_t busiest_bank(bank_loads loads)
     return most;
 }
 
+struct bank_rate {
+    uint64_t per_cycle;
+    bank_loads headroom; /* takes a bank that is too far behind into its high bit */
+};
+
+static inline struct bank_rate bank_rate_of(uint64_t per_cycle)
+{
+    return (struct bank_rate){per_cycle, (127 - COLLECTOR_CYCLES * per_cycle) * EVERY_BANK};
+}
+
 static inline void register_banks_take(struct register_banks *banks, bank_loads loads, uint64_t now,
-                                       uint64_t per_cycle)
+                                       const struct bank_rate *rate)
 {
     /* A bank's high bit survives the subtraction only if the bank has anything left. */
-    uint64_t served = min_of((now - banks->updated) * per_cycle, 127);
+    uint64_t served = min_of((now - banks->updated) * rate->per_cycle, 127);
     bank_loads left = (banks->backlog | BANK_HIGH_BITS) - served * EVERY_BANK;
     bank_loads has_left = left & BANK_HIGH_BITS;
     banks->backlog = (left & (has_left - (has_left >> 7))) + loads;
     banks->updated = now;
-    uint64_t allowed = COLLECTOR_CYCLES * per_cycle;
-    if (UNLIKELY((banks->backlog + (127 - allowed) * EVERY_BANK) & BANK_HIGH_BITS))
-        banks->free_at = now + 1 + divide_up(busiest_bank(banks->backlog) - allowed, per_cycle);
+    if (UNLIKELY((banks->backlog + rate->headroom) & BANK_HIGH_BITS))
+        banks->free_at =
+            now + 1 + divide_up(busiest_bank(banks->backlog), rate->per_cycle) - COLLECTOR_CYCLES;
 }

@@ -18,7 +18,8 @@ struct scheduler_state {
     uint32_t last; /* the warp that issued last */
 };
 
-/* Returns one of `ready`, which is never empty. If that warp's pipe turns out to be busy, it is
+/* Returns one of `ready`, which is never empty. Warps are left out while their pipe is known to be
+ * busy. If that warp's pipe turns out to be busy, it is
  * asked again without the warps that need that pipe. */
 typedef unsigned warp_scheduler(uint64_t ready, const struct warp_view *view,
                                 struct scheduler_state *state);

@@ -7,6 +7,7 @@
 #include "sm/mbarrier.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 struct sm_spec sm_spec_of(const struct config *config)
 {
@@ -18,6 +19,7 @@ struct sm_spec sm_spec_of(const struct config *config)
         .config = config,
         .scheduler = schedulers[config->sm_scheduler],
         .sub_cores = divisor_of(config->sm_sub_cores),
+        .bank_rate = bank_rate_of(config->sm_register_bank_reads),
         .dual_issues = config->sm_issue_width > 1,
         .cold_miss_cycles = (uint64_t)derive_figures(config).latency.dram_closed_row,
         .granule_bytes = granule_bytes,
@@ -63,7 +65,8 @@ void sm_init(struct sm *sm, struct sm_commons *commons, uint32_t index, struct p
     sm->chip = (uint16_t)(cluster % config->chip_count);
     sm->port = port;
     sm->warps = arena_take(arena, MAX_WARPS, sizeof *sm->warps);
-    sm->scoreboard = arena_take(arena, SCOREBOARD_ROWS, sizeof *sm->scoreboard);
+    for (unsigned i = 0; i < MAX_SUB_CORES; i++)
+        sm->sub_cores[i] = &sm->state.sub_cores[i];
     sm->copies = arena_take(arena, MAX_WARPS, sizeof *sm->copies);
     sm->blocks = arena_take(arena, MAX_WARPS, sizeof *sm->blocks);
     sm->code = arena_take(arena, CODE_PIECES, sizeof *sm->code);
@@ -78,6 +81,7 @@ void sm_free(struct sm *sm)
 {
     FOR_EACH_BIT (warp, sm->state.issuing)
         cursor_close(&sm->warps[warp].cursor);
+    free(sm->scoreboard);
     ring_free(&sm->starts);
     ring_free(&sm->replies);
     ring_free(&sm->l1_queue);
@@ -86,6 +90,28 @@ void sm_free(struct sm *sm)
     pool_free(&sm->accesses);
     cache_free(&sm->l1);
     hopper_free(sm->hopper);
+}
+
+void sm_grow_scoreboard(struct sm *sm, uint32_t rows)
+{
+    if (rows <= sm->scoreboard_rows)
+        return;
+    sm->scoreboard = reallocate(sm->scoreboard, rows, sizeof *sm->scoreboard);
+    memset(sm->scoreboard + sm->scoreboard_rows, 0,
+           (rows - sm->scoreboard_rows) * sizeof *sm->scoreboard);
+    sm->scoreboard_rows = rows;
+}
+
+void sm_seat_warp(struct sm *sm, unsigned index, uint16_t launch, const struct warp_cursor *cursor)
+{
+    const struct sm_commons *commons = sm->commons;
+    sm->warps[index] = (struct warp){
+        .code = commons->launches[launch]->code,
+        .counters = TALLY_ROW(commons->tally, launch, SM, sm->index),
+        .sub_core = sm->sub_cores[divide(index, commons->spec.sub_cores).remainder],
+        .cursor = *cursor,
+        .launch = commons->launches[launch],
+    };
 }
 
 /* A warp's pointers are saved as its place in the trace. */
@@ -103,7 +129,7 @@ static bool archive_warp(struct sm *sm, unsigned index, struct archive *archive,
     uint32_t instruction = is_restoring ? 0 : warp->next->index;
     ARCHIVE(archive, position);
     ARCHIVE(archive, instruction);
-    warp->next = &warp->launch->code[instruction];
+    warp->next = &warp->code[instruction];
     return !is_restoring || cursor_seek(&warp->cursor, position, error);
 }
 
@@ -114,18 +140,17 @@ static bool reopen_block(struct sm *sm, const struct block *block, struct error 
     if (!cursors_open_block(sm->commons->trace, launch->kernel_index, block->index, cursors, error))
         return false;
     FOR_EACH_BIT (index, block->warps)
-        sm->warps[index] = (struct warp){
-            .launch = launch,
-            .counters = TALLY_ROW(sm->commons->tally, block->launch, SM, sm->index),
-            .cursor = *cursor++,
-        };
+        sm_seat_warp(sm, (unsigned)index, block->launch, cursor++);
     return true;
 }
 
 bool sm_archive(struct sm *sm, struct archive *archive, struct error *error)
 {
     ARCHIVE(archive, sm->state);
-    archive_table(archive, sm->scoreboard, SCOREBOARD_ROWS * sizeof *sm->scoreboard);
+    uint32_t rows = sm->scoreboard_rows;
+    ARCHIVE(archive, rows);
+    sm_grow_scoreboard(sm, rows);
+    archive_table(archive, sm->scoreboard, rows * sizeof *sm->scoreboard);
     archive_table(archive, sm->copies, MAX_WARPS * sizeof *sm->copies);
     archive_ring(archive, &sm->starts, sizeof(struct block_start));
     archive_ring(archive, &sm->replies, sizeof(struct packet));
@@ -161,6 +186,8 @@ void sm_receive(struct sm *sm, const struct packet *reply, uint64_t time)
     struct packet *queued = RING_PUSH(&sm->replies, struct packet);
     *queued = *reply;
     queued->time = time;
+    prefetch(POOL_AT(&sm->accesses, struct access, reply->token), sizeof(struct access));
+    prefetch(&sm->warps[reply->warp], sizeof(struct warp));
     sm_expect_arrival(sm, time);
 }
 
@@ -201,7 +228,7 @@ bool sm_describe_hang(const struct sm *sm, struct error *error)
     const struct warp *warp = &sm->warps[index];
     const struct block *block = &sm->blocks[warp->state.block];
     const struct trace_kernel *kernel = warp->launch->kernel;
-    const struct trace_instruction *instruction = &warp->launch->instructions[warp->next->index];
+    const struct trace_instruction *instruction = warp->next->traced;
     bad_input(error,
               "deadlock detected in kernel %" PRIu64 " (%.200s): block (%" PRIu64 ",%" PRIu64
               ",%" PRIu64 ") warp %u waits for ever at %s, PC 0x%x",

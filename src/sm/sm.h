@@ -18,6 +18,7 @@ struct sm_spec {
     const struct config *config;
     warp_scheduler *scheduler;
     struct divisor sub_cores;
+    struct bank_rate bank_rate;
     bool dual_issues;
     uint64_t cold_miss_cycles;
     uint32_t granule_bytes;
@@ -82,11 +83,14 @@ struct warp_state {
 };
 
 struct warp {
-    const struct decoded *next; /* of a held warp, the instruction that holds it */
-    const struct launch *launch;
+    alignas(HOST_LINE) const
+        struct decoded *next; /* of a held warp, the instruction that holds it */
+    const struct decoded *code;
     uint64_t *counters; /* the SM's row for its kernel */
-    struct warp_state state;
+    struct sub_core *sub_core;
     struct warp_cursor cursor;
+    struct warp_state state;
+    const struct launch *launch;
 };
 
 /* A warp's asynchronous copies, in the groups that it has closed and the one still open. */
@@ -150,7 +154,7 @@ struct sm {
     uint16_t port_index, chip;
     struct port *port;
     uint64_t (*scoreboard)[MAX_WARPS]; /* stamps, by register and then warp */
-    struct warp *warps;
+    uint32_t scoreboard_rows;
     struct block *blocks;
     struct copy_groups *copies;
     struct hopper *hopper; /* nullptr until it is needed */
@@ -161,6 +165,8 @@ struct sm {
     struct code_piece *code;
     struct pool memory_instructions, accesses;
     struct cache l1;
+    struct warp *warps;
+    struct sub_core *sub_cores[MAX_SUB_CORES]; /* in the state: spares working out their places */
     struct sm_state state;
 };
 
@@ -181,6 +187,9 @@ uint32_t l1_ways_beside(const struct config *config, uint64_t carveout);
 void sm_init(struct sm *sm, struct sm_commons *commons, uint32_t index, struct port *port,
              struct arena *arena);
 void sm_free(struct sm *sm);
+void sm_grow_scoreboard(struct sm *sm, uint32_t rows);
+/* Puts a warp of a kernel in a slot, with a state of zeros. */
+void sm_seat_warp(struct sm *sm, unsigned index, uint16_t launch, const struct warp_cursor *cursor);
 /* Restoring needs the launches, and fails if the trace cannot be read. */
 bool sm_archive(struct sm *sm, struct archive *archive, struct error *error);
 

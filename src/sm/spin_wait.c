@@ -21,7 +21,7 @@ static struct attempt attempt_of(struct sm *sm, unsigned warp, const struct oper
 void spin_wait_pass_marker(struct sm *sm, unsigned warp)
 {
     struct warp *passing = &sm->warps[warp];
-    const struct trace_instruction *marker = &passing->launch->instructions[passing->next->index];
+    const struct trace_instruction *marker = passing->next->traced;
     hopper_warp(sm, warp)->is_spinning = !strcmp(marker->opcode, "REPLAY_START");
     operands_take(&passing->cursor, marker);
 }
@@ -39,7 +39,7 @@ static bool is_retried(struct sm *sm, unsigned warp, uint32_t pc, struct attempt
             (!cursor_next_chunk(&cursor, &ignored) || cursor.step == cursor.end))
             break;
         const struct trace_instruction *instruction =
-            &sm->warps[warp].launch->instructions[cursor.step->instruction];
+            sm->warps[warp].code[cursor.step->instruction].traced;
         struct operands operands = operands_take(&cursor, instruction);
         if (is_phase_check(instruction) && operands.access.mask) {
             struct attempt next = attempt_of(sm, warp, &operands);

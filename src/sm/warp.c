@@ -24,8 +24,7 @@ static void fetch(struct sm *sm, unsigned index)
 {
     const struct sm_spec *spec = &sm->commons->spec;
     struct warp *warp = &sm->warps[index];
-    uint32_t number =
-        warp->launch->instructions[warp->next->index].pc / (uint32_t)spec->config->fetch_piece;
+    uint32_t number = warp->next->traced->pc / (uint32_t)spec->config->fetch_piece;
     uint32_t kernel = warp->launch->kernel_index + 1;
     struct code_piece *piece = &sm->code[(number + scramble(kernel)) % CODE_PIECES];
     if (piece->kernel != kernel || piece->number != number) {
@@ -44,7 +43,7 @@ bool warp_prepare(struct sm *sm, unsigned index)
         spin_wait_pass_marker(sm, index);
         if (warp->cursor.step == warp->cursor.end && !warp_refill(sm, index))
             return false;
-        warp->next = &warp->launch->code[warp->cursor.step->instruction];
+        warp->next = &warp->code[warp->cursor.step->instruction];
     }
     if (warp->next->prelude == PRELUDE_FETCH)
         fetch(sm, index);
@@ -141,13 +140,9 @@ static void settle_stalls(struct sm *sm, struct sub_core *sub_core)
 static void start_warp(struct sm *sm, unsigned index, const struct block_start *start,
                        const struct warp_cursor *cursor, uint64_t time)
 {
-    sm->warps[index] = (struct warp){
-        .launch = sm->commons->launches[start->launch],
-        .counters = TALLY_ROW(sm->commons->tally, start->launch, SM, sm->index),
-        .state.earliest = stamp(time, STALL_FETCH),
-        .state.block = (uint8_t)lowest_bit(start->warps),
-        .cursor = *cursor,
-    };
+    sm_seat_warp(sm, index, start->launch, cursor);
+    sm->warps[index].state.earliest = stamp(time, STALL_FETCH);
+    sm->warps[index].state.block = (uint8_t)lowest_bit(start->warps);
     sm->state.view.age[index] = sm->state.warp_sequence++;
     warp_advance(sm, index);
 }
@@ -156,6 +151,7 @@ static void start_block(struct sm *sm, const struct block_start *start)
 {
     struct sm_commons *commons = sm->commons;
     struct sm_state *state = &sm->state;
+    sm_grow_scoreboard(sm, commons->launches[start->launch]->scoreboard_rows);
     if (start->empties_l1)
         cache_resize(&sm->l1, start->l1_ways);
     for (unsigned i = 0; i < commons->spec.sub_cores.value; i++)

@@ -3,21 +3,11 @@
 
 #include "sm/sm.h"
 
-static inline struct sub_core *sub_core_of(struct sm *sm, unsigned warp)
-{
-    return &sm->state.sub_cores[divide(warp, sm->commons->spec.sub_cores).remainder];
-}
-
-static inline uint64_t *instruction_counters(const struct warp *warp, uint32_t instruction)
-{
-    return warp->launch->instruction_counters + (size_t)instruction * INSTRUCTION_COLUMNS;
-}
-
 /* Charges a sub-core's silent cycles to the warp's next instruction. */
 static inline void charge_stall(const struct warp *warp, enum stall reason, uint64_t cycles)
 {
     warp->counters[SM_STALL_DEPENDENCY + reason] += cycles;
-    instruction_counters(warp, warp->next->index)[INSTRUCTION_STALL_DEPENDENCY + reason] += cycles;
+    warp->next->counters[INSTRUCTION_STALL_DEPENDENCY + reason] += cycles;
 }
 
 /* Warps that sleep longer than the wheel turns are looked at again when it has. */
@@ -28,21 +18,33 @@ static inline void warps_sleep(struct sm_state *state, uint64_t warps, uint64_t 
         state->far_sleepers |= warps;
     }
     state->wheel[until % WHEEL_CYCLES] |= warps;
-    state->wheel_slots |= bit_at(until % WHEEL_CYCLES);
+    state->wheel_slots |= (uint64_t)(warps != 0) << until % WHEEL_CYCLES;
+}
+
+/* The stamp at which the warp's next instruction has its registers, or `earliest` if later. */
+static inline uint64_t warp_operands_ready(const struct sm *sm, unsigned index, uint64_t earliest)
+{
+    const uint16_t *awaited = sm->warps[index].next->awaited;
+    const uint64_t *stamps = (const uint64_t *)sm->scoreboard + index;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < USUAL_AWAITED; i++)
+        earliest = max_of(earliest, stamps[awaited[i]]);
+    for (unsigned i = USUAL_AWAITED; i < MOST_AWAITED && UNLIKELY(awaited[i]); i++)
+        earliest = max_of(earliest, stamps[awaited[i]]);
+    return earliest;
 }
 
 static inline void warp_await_operands(struct sm *sm, unsigned index)
 {
     struct warp *warp = &sm->warps[index];
-    uint64_t ready = warp->state.earliest;
-    for (unsigned i = 0; i <= MAX_SOURCES; i++)
-        ready = max_of(ready, sm->scoreboard[warp->next->awaited[i]][index]);
+    uint64_t ready = warp_operands_ready(sm, index, warp->state.earliest);
     warp->state.ready = ready;
     if (ready >= STAMP_UNKNOWN) {
         sm->state.awaiting_data |= bit_at(index);
         sm->state.view.runnable &= ~bit_at(index);
     } else {
-        warps_sleep(&sm->state, bit_at(index), stamp_cycle(ready));
+        uint64_t pipe_free = warp->sub_core->pipe_free[warp->next->pipe] & ~STAMP_UNKNOWN;
+        warps_sleep(&sm->state, bit_at(index), stamp_cycle(max_of(ready, pipe_free)));
     }
 }
 
@@ -58,7 +60,7 @@ static inline void warp_advance(struct sm *sm, unsigned index)
     struct warp *warp = &sm->warps[index];
     if (UNLIKELY(warp->cursor.step == warp->cursor.end) && !warp_refill(sm, index))
         return;
-    warp->next = &warp->launch->code[warp->cursor.step->instruction];
+    warp->next = &warp->code[warp->cursor.step->instruction];
     if (UNLIKELY(warp->next->prelude) && !warp_prepare(sm, index))
         return;
     sm->state.wants[warp->next->pipe] |= bit_at(index);

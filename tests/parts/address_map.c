@@ -54,9 +54,9 @@ CASE(channels_and_then_their_slices_take_turns)
     /* Piece 23 of 256 bytes is piece 7 of channel 2, which lies in that channel's run 3 of 512. */
     struct home home = address_home(&map, 23 * 256 + 40);
     assert_int_equal(home.channel, 2);
-    assert_int_equal(home.channel_address, 7 * 256 + 40);
+    assert_int_equal(home.address.in_channel, 7 * 256 + 40);
     assert_int_equal(home.slice, 2 * 2 + 1);
-    assert_int_equal(home.slice_address, 512 + 256 + 40);
+    assert_int_equal(home.address.in_slice, 512 + 256 + 40);
 }
 
 CASE(interleaved_banks_take_turns_until_their_rows_are_used_up)
@@ -90,8 +90,8 @@ static void assert_bijective(const struct config *config)
     for (uint64_t i = 0; i < slices * per_slice; i++) {
         struct home home = address_home(&map, i * line);
         assert_int_equal(home.slice / config->l2_slices_per_channel, home.channel);
-        assert_true(home.slice < slices && home.slice_address / line < per_slice);
-        assert_int_equal(uses[home.slice * per_slice + home.slice_address / line]++, 0);
+        assert_true(home.slice < slices && home.address.in_slice / line < per_slice);
+        assert_int_equal(uses[home.slice * per_slice + home.address.in_slice / line]++, 0);
     }
     free(uses);
 

@@ -63,6 +63,8 @@ static inline size_t bytes_left(const struct unpacker *in)
 
 static inline uint64_t take_number(struct unpacker *in)
 {
+    if (LIKELY(in->next != in->end && *in->next < 0x80))
+        return *in->next++;
     uint64_t value = 0;
     for (unsigned shift = 0; LIKELY(in->next != in->end && shift < 64); shift += 7) {
         uint8_t byte = *in->next++;
