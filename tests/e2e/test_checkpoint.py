@@ -12,7 +12,7 @@ import h5py
 from support import ENDLESS, WARPLOOM, WarploomTest, launcher
 
 WORKLOAD = "gen:stream:op=triad,bytes=32KiB,kernels=40+alu:op=sfu,count=50000,first_stream=2"
-ENDLESS_WORKLOAD = f"{ENDLESS}+stream:op=triad,bytes=32KiB,kernels=2000,first_stream=2"
+ENDLESS_WORKLOAD = f"{ENDLESS}+stream:op=triad,bytes=32KiB,kernels=500,first_stream=2"
 GPU = ("--gpu", "qv100", "--set", "kernel.concurrent=2", "--set", "kernel.launch_latency=0 cycles",
        "--set", "chip.count=2", "--set", "l2.sets=1", "--set", "l2.ways=4")
 MID_KERNEL = 5000
