@@ -211,8 +211,8 @@ void scaling_predict(const struct scaling *scaling, struct run_seconds run,
         struct mean_window window = mean_window(scaling, links, ranks);
         /* The samples give the share of the work that is left; the run gives its amount. */
         double share = alone > 0 ? window.work_seconds / alone : 1;
-        double seconds = links->start_seconds + run.serial + run.conversion / ranks +
+        double seconds = links->start_seconds + run.serial + run.preparation / ranks +
                          run.windows * share + (double)scaling->windows * window.exchange_seconds;
-        speedups[point] = (run.serial + run.conversion + run.windows) / seconds;
+        speedups[point] = (run.serial + run.preparation + run.windows) / seconds;
     }
 }

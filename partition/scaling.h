@@ -25,9 +25,9 @@ struct window_sample {
 
 /* What the run would take on one rank. */
 struct run_seconds {
-    double serial;     /* outside the windows and not shared: start-up, writing results */
-    double conversion; /* shared evenly */
-    double windows;    /* all of them, sampled or not: the sum of the ranks' compute time */
+    double serial;      /* outside the windows and not shared: start-up, writing results */
+    double preparation; /* shared evenly: converting the trace, and building the units */
+    double windows;     /* all of them, sampled or not: the sum of the ranks' compute time */
 };
 
 struct scaling *scaling_new(unsigned clusters, unsigned partitions);

@@ -14,24 +14,33 @@ struct mapping {
     size_t size;
 };
 
-void *arena_take(struct arena *arena, size_t count, size_t size)
+static void *take(struct arena *arena, size_t size, bool is_dense)
 {
-    size_t bytes = round_up(max_of(count * size, 1), HOST_LINE);
-    bool is_small = bytes <= SMALL_TABLE;
-    auto room = &arena->room[is_small];
+    size_t bytes = round_up(max_of(size, 1), HOST_LINE);
+    auto room = &arena->room[is_dense];
     if (bytes > (size_t)(room->end - room->next)) {
         size_t length = max_of(bytes, LEAST_MAPPING) + HUGE_PAGE_BYTES;
         uint8_t *start = mmap(nullptr, length, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (start == MAP_FAILED)
             panic("out of memory");
-        madvise(start, length, is_small ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+        madvise(start, length, is_dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
         *BUFFER_PUSH(&arena->mappings, struct mapping) = (struct mapping){start, length};
         room->next = start + -(uintptr_t)start % HUGE_PAGE_BYTES;
         room->end = start + length;
     }
     room->next += bytes;
     return room->next - bytes;
+}
+
+void *arena_take(struct arena *arena, size_t count, size_t size)
+{
+    return take(arena, count * size, count * size <= SMALL_TABLE);
+}
+
+void *arena_take_sparse(struct arena *arena, size_t count, size_t size)
+{
+    return take(arena, count * size, false);
 }
 
 size_t arena_resident_bytes(const struct arena *arena)

@@ -8,12 +8,14 @@
 struct arena {
     struct {
         uint8_t *next, *end;
-    } room[2]; /* for large and small tables */
+    } room[2]; /* on small and on huge pages */
     struct buffer mappings;
 };
 
 /* Aligned to a cache line of the host. */
 [[gnu::returns_nonnull]] void *arena_take(struct arena *arena, size_t count, size_t size);
+/* For a table that most runs never touch. */
+[[gnu::returns_nonnull]] void *arena_take_sparse(struct arena *arena, size_t count, size_t size);
 /* How much of it has been touched. */
 size_t arena_resident_bytes(const struct arena *arena);
 void arena_free(struct arena *arena);

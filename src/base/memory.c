@@ -21,6 +21,12 @@ void *allocate(size_t count, size_t size)
     return checked(calloc(count ? count : 1, size));
 }
 
+void *allocate_lines(size_t count, size_t size)
+{
+    size_t bytes = (count * size / HOST_LINE + 1) * HOST_LINE;
+    return memset(checked(aligned_alloc(HOST_LINE, bytes)), 0, bytes);
+}
+
 void *reallocate(void *memory, size_t count, size_t size)
 {
     return checked(reallocarray(memory, count ? count : 1, size));

@@ -5,6 +5,8 @@
 #include <stdint.h>
 
 [[gnu::returns_nonnull]] void *allocate(size_t count, size_t size); /* zeroed */
+/* The same, starting on a cache line of the host. */
+[[gnu::returns_nonnull]] void *allocate_lines(size_t count, size_t size);
 [[gnu::returns_nonnull]] void *reallocate(void *memory, size_t count, size_t size);
 [[gnu::format(printf, 1, 2), gnu::returns_nonnull]] char *format_text(const char *format, ...);
 

@@ -28,6 +28,7 @@ static inline uint32_t pool_take(struct pool *pool, size_t item_size)
     uint32_t index = pool->first_free;
     if (LIKELY(index != NO_ITEM)) {
         memcpy(&pool->first_free, pool_item(pool, index, item_size), sizeof index);
+        __builtin_prefetch(pool_item(pool, pool->first_free, item_size));
         return index;
     }
     if (++pool->highest >= pool->capacity)

@@ -8,7 +8,7 @@
 void ring_grow(struct ring *ring, size_t item_size)
 {
     struct ring grown = {.capacity = ring->capacity ? 2 * ring->capacity : 8};
-    grown.items = reallocate(nullptr, grown.capacity, item_size);
+    grown.items = allocate_lines(grown.capacity, item_size);
     for (; !ring_is_empty(ring); ring_pop(ring))
         memcpy(ring_item(&grown, grown.tail++, item_size), ring_item(ring, ring->head, item_size),
                item_size);

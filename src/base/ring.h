@@ -29,6 +29,14 @@ static inline void *ring_item(const struct ring *ring, uint32_t position, size_t
     return ring->items + (size_t)(position & (ring->capacity - 1)) * item_size;
 }
 
+/* nullptr after the last. */
+static inline const void *ring_after(const struct ring *ring, const void *item, size_t item_size)
+{
+    uint32_t place = (uint32_t)((size_t)((const uint8_t *)item - ring->items) / item_size) + 1;
+    return (place - ring->tail) & (ring->capacity - 1) ? ring_item(ring, place, item_size)
+                                                       : nullptr;
+}
+
 static inline void *ring_push(struct ring *ring, size_t item_size)
 {
     if (UNLIKELY(ring_count(ring) == ring->capacity))
@@ -53,3 +61,7 @@ static inline void ring_rewind(struct ring *ring)
 #define RING_FRONT(ring, type) ((type *)ring_item(ring, (ring)->head, sizeof(type)))
 /* The `time` field of the first item, or NEVER. */
 #define RING_NEXT_TIME(ring, type) (ring_is_empty(ring) ? NEVER : RING_FRONT(ring, type)->time)
+/* Runs the body for the items at the front whose `time` is before `end`. */
+#define FOR_EACH_BEFORE(type, item, ring, end)                                                     \
+    for (const type *item = ring_is_empty(ring) ? nullptr : RING_FRONT(ring, type);                \
+         item && item->time < (end); item = ring_after(ring, item, sizeof(type)))

@@ -43,7 +43,7 @@ void cache_init(struct cache *cache, const struct cache_spec *spec, struct arena
     cache->sets = arena_take(arena, spec->sets.value, cache->set_bytes);
     cache->lines = arena_take(arena, line_count(spec), sizeof(struct cache_line));
     cache->written_bytes =
-        arena_take(arena, line_count(spec) * sectors_per_line(spec), sizeof(uint32_t));
+        arena_take_sparse(arena, line_count(spec) * sectors_per_line(spec), sizeof(uint32_t));
 }
 
 void cache_free(struct cache *cache)
@@ -287,9 +287,9 @@ void cache_foresee_access(const struct cache *cache, uint64_t line_number)
 {
     enum { MOST_WAYS = 32 };
     const struct cache_spec *spec = cache->spec;
-    uint32_t set = deal(line_number, spec->sets, spec->hash).remainder;
     if (spec->ways > MOST_WAYS)
         return;
+    uint32_t set = deal(line_number, spec->sets, spec->hash).remainder;
     prefetch(set_head_at(cache, set), cache->set_bytes);
     prefetch(cache->lines + (size_t)set * spec->ways, spec->ways * sizeof(struct cache_line));
 }

@@ -125,6 +125,7 @@ struct gpu *gpu_new(const struct config *config, struct trace *trace, struct own
     gpu->commons.trace = trace;
     gpu->commons.error_order = NEVER;
     add_units(gpu, ownership);
+    gpu->is_alone = ownership.ranks == 1;
 
     struct dispatch_orders orders = {
         gpu, launch_kernel, start_block, end_kernel, warm_with_copy, warm_with_kernel, empty_l2};
@@ -188,16 +189,24 @@ static uint64_t run_unit(struct gpu *gpu, uint32_t unit, uint64_t end,
         return cluster->next_event;
     }
     struct memory_partition *partition = gpu->partitions[unit - gpu->cluster_count];
-    if (partition->next_event < end || memory_partition_next_arrival(partition) < noc_end)
+    if (partition->next_event < end || memory_partition_next_arrival(partition) < noc_end) {
         memory_partition_run(partition, window);
+        if (gpu->is_alone)
+            memory_partition_finish(partition, window);
+    }
     gpu->network.earliest = min_of(gpu->network.earliest, memory_partition_next_arrival(partition));
-    return partition->next_event;
+    return max_of(partition->next_event, end);
+}
+
+static struct partition_window window_until(const struct gpu *gpu, uint64_t end)
+{
+    return (struct partition_window){edge_after(gpu->partition_spec.core_to_l2, end),
+                                     edge_after(gpu->partition_spec.core_to_dram, end)};
 }
 
 uint64_t gpu_run_window(struct gpu *gpu, uint64_t end, float *unit_seconds)
 {
-    struct partition_window window = {edge_after(gpu->partition_spec.core_to_l2, end),
-                                      edge_after(gpu->partition_spec.core_to_dram, end)};
+    struct partition_window window = window_until(gpu, end);
     gpu->network.window_end = edge_after(gpu->commons.spec.to_noc, end);
     gpu->network.earliest = NEVER;
     if (gpu_has_error(gpu))
@@ -215,6 +224,21 @@ uint64_t gpu_run_window(struct gpu *gpu, uint64_t end, float *unit_seconds)
             unit_seconds[unit] += (float)take_lap(&lap);
     }
     return min_of(next, edge_before(gpu->noc_to_core, gpu->network.earliest));
+}
+
+void gpu_finish_window(struct gpu *gpu, uint64_t end, float *unit_seconds)
+{
+    struct partition_window window = window_until(gpu, end);
+    const uint32_t *first = BUFFER_ITEMS(&gpu->own_units, uint32_t);
+    double lap = unit_seconds ? seconds_now() : 0;
+    for (size_t i = gpu->is_alone ? 0 : BUFFER_COUNT(&gpu->own_units, uint32_t);
+         i-- > 0 && first[i] >= gpu->cluster_count;) {
+        struct memory_partition *partition = gpu->partitions[first[i] - gpu->cluster_count];
+        if (partition->next_event < end)
+            memory_partition_finish(partition, window);
+        if (unit_seconds)
+            unit_seconds[first[i]] += (float)take_lap(&lap);
+    }
 }
 
 static struct sm *own_sm(const struct gpu *gpu, uint64_t index)

@@ -12,7 +12,7 @@ enum { MODEL_VERSION = 1 };
 /* Which units are whose, and where packets for the others go. */
 struct ownership {
     const uint32_t *owners;
-    uint32_t rank;
+    uint32_t rank, ranks;
     struct buffer *mail; /* one for each rank */
 };
 
@@ -23,7 +23,7 @@ struct gpu {
     struct sm_cluster **clusters;         /* nullptr for another rank's */
     struct memory_partition **partitions; /* likewise */
     struct buffer own_units;              /* uint32_t */
-    bool runs_backwards;
+    bool is_alone, runs_backwards;
     struct partition_spec partition_spec;
     struct clock_ratio noc_to_core;
     struct network network;
@@ -51,6 +51,10 @@ uint64_t gpu_begin_window(struct gpu *gpu, uint64_t now, uint64_t end);
 /* Runs this rank's units, adding each one's host time to `unit_seconds` unless that is nullptr.
  * Returns the next core cycle at which they, or the packets that they mailed, have work. */
 uint64_t gpu_run_window(struct gpu *gpu, uint64_t end, float *unit_seconds);
+
+/* Does the part of the window that sends nothing, which can overlap the exchange. A rank that is
+ * alone has done it already, while each unit was in the host's cache. */
+void gpu_finish_window(struct gpu *gpu, uint64_t end, float *unit_seconds);
 
 /* Ends the running kernels at a limit. False if they had all finished. */
 bool gpu_stop(struct gpu *gpu, uint64_t cycle);

@@ -138,19 +138,21 @@ static void take_far_reply(struct slice *slice, struct finished_errand *finished
     ring_pop(&slice->far_replies);
 }
 
+static inline void foresee_errand(const struct slice *slice, uint32_t token)
+{
+    const struct errand *errand = POOL_AT(&slice->errands, struct errand, token);
+    uint32_t held =
+        errand->line == NO_LINE ? errand->held : cache_foresee_fill(&slice->cache, errand->line);
+    if (held != NO_ITEM)
+        prefetch(POOL_AT(&slice->held, struct held_request, held), sizeof(struct held_request));
+}
+
 void errands_foresee(const struct slice *slice, uint64_t end)
 {
-    const struct ring *replies = &slice->dram->replies;
-    for (uint32_t at = replies->head; at != replies->tail; at++) {
-        const struct dram_reply *reply = ring_item(replies, at, sizeof *reply);
-        if (reply->time >= end)
-            return;
-        const struct errand *errand = POOL_AT(&slice->errands, struct errand, reply->token);
-        uint32_t held = errand->line == NO_LINE ? errand->held
-                                                : cache_foresee_fill(&slice->cache, errand->line);
-        if (held != NO_ITEM)
-            prefetch(POOL_AT(&slice->held, struct held_request, held), sizeof(struct held_request));
-    }
+    FOR_EACH_BEFORE (struct dram_reply, reply, &slice->dram->replies, end)
+        foresee_errand(slice, reply->token);
+    FOR_EACH_BEFORE (struct packet, reply, &slice->far_replies, end)
+        foresee_errand(slice, reply->token);
 }
 
 bool errand_take_finished(struct slice *slice, uint64_t now, struct finished_errand *finished)

@@ -46,6 +46,22 @@ uint64_t memory_partition_next_arrival(const struct memory_partition *partition)
     return earliest;
 }
 
+static void note_next_event(struct memory_partition *partition, uint64_t l2_next,
+                            uint64_t dram_next)
+{
+    const struct partition_spec *spec = partition->spec;
+    partition->next_event = min_of(edge_before(spec->slice.to_core, l2_next),
+                                   edge_before(spec->channel.to_core, dram_next));
+}
+
+static uint64_t next_in_slices(const struct memory_partition *partition)
+{
+    uint64_t next = NEVER;
+    for (uint32_t i = 0; i < partition->spec->channel.slices; i++)
+        next = min_of(next, slice_next_event(&partition->slices[i]));
+    return next;
+}
+
 /* The delay from the channel back to the slices is a lookahead of its own: the slices run that far
  * ahead, and then the channel catches up. */
 void memory_partition_run(struct memory_partition *partition, struct partition_window window)
@@ -55,21 +71,23 @@ void memory_partition_run(struct memory_partition *partition, struct partition_w
     for (uint32_t i = 0; i < count; i++)
         slice_receive(&partition->slices[i]);
 
-    uint64_t dram_next = channel_run(&partition->channel, 0, partition->tally);
-    for (;;) {
-        uint64_t l2_next = NEVER;
-        for (uint32_t i = 0; i < count; i++)
-            l2_next = min_of(l2_next, slice_next_event(&partition->slices[i]));
-        if (l2_next >= window.l2_end && dram_next >= window.dram_end) {
-            partition->next_event = min_of(edge_before(spec->slice.to_core, l2_next),
-                                           edge_before(spec->channel.to_core, dram_next));
-            return;
-        }
-        uint64_t start = min_of(l2_next, edge_after(spec->channel.to_l2, dram_next));
-        uint64_t end = start + spec->channel.return_cycles;
+    for (uint64_t dram_end = 0;;) {
+        uint64_t dram_next = channel_run(&partition->channel, dram_end, partition->tally);
+        uint64_t start =
+            min_of(next_in_slices(partition), edge_after(spec->channel.to_l2, dram_next));
+        uint64_t end = min_of(start, window.l2_end) + spec->channel.return_cycles;
         for (uint32_t i = 0; i < count; i++)
             slice_run(&partition->slices[i], min_of(end, window.l2_end));
-        uint64_t dram_end = min_of(edge_after(spec->slice.to_dram, end), window.dram_end);
-        dram_next = channel_run(&partition->channel, dram_end, partition->tally);
+        if (end >= window.l2_end)
+            break;
+        dram_end = min_of(edge_after(spec->slice.to_dram, end), window.dram_end);
     }
+    note_next_event(partition, next_in_slices(partition),
+                    channel_run(&partition->channel, 0, partition->tally));
+}
+
+void memory_partition_finish(struct memory_partition *partition, struct partition_window window)
+{
+    uint64_t dram_next = channel_run(&partition->channel, window.dram_end, partition->tally);
+    note_next_event(partition, next_in_slices(partition), dram_next);
 }

@@ -32,3 +32,5 @@ void memory_partition_archive(struct memory_partition *partition, struct archive
 /* The network cycle of the first packet on its way to any of the slices. */
 uint64_t memory_partition_next_arrival(const struct memory_partition *partition);
 void memory_partition_run(struct memory_partition *partition, struct partition_window window);
+/* Does the rest: the channel's last work, which leads to no packet within the window. */
+void memory_partition_finish(struct memory_partition *partition, struct partition_window window);

@@ -353,7 +353,10 @@ static void foresee_lookups(struct slice *slice)
         const struct packet *packet =
             ring_item(queue, queue->head + slice->foreseen, sizeof *packet);
         struct home home = home_of(slice, packet->address);
-        cache_foresee_access(&slice->cache, slice_access(slice->spec, 0, &home, 0, 0).line_number);
+        uint64_t line_number = slice_access(slice->spec, 0, &home, 0, 0).line_number;
+        cache_foresee_access(&slice->cache, line_number);
+        if (UNLIKELY(slice->shadow))
+            shadow_tags_foresee(slice->shadow, line_number);
         __builtin_prefetch(ring_item(queue, queue->head + slice->foreseen + AHEAD, sizeof *packet));
     }
 }

@@ -35,6 +35,12 @@ void shadow_tags_empty(struct shadow_tags *shadow)
         cache_empty(&shadow->caches[row], false);
 }
 
+void shadow_tags_foresee(const struct shadow_tags *shadow, uint64_t line_number)
+{
+    for (unsigned row = 0; row < CURVE_ROWS; row++)
+        cache_foresee_access(&shadow->caches[row], line_number);
+}
+
 void shadow_tags_read(struct shadow_tags *shadow, const struct cache_access *access,
                       uint64_t *curve)
 {

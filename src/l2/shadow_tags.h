@@ -16,6 +16,7 @@ struct shadow_spec shadow_spec_of(const struct cache_spec *real);
 struct shadow_tags *shadow_tags_new(const struct shadow_spec *spec, struct arena *arena);
 void shadow_tags_archive(struct shadow_tags *shadow, struct archive *archive);
 void shadow_tags_empty(struct shadow_tags *shadow);
+void shadow_tags_foresee(const struct shadow_tags *shadow, uint64_t line_number);
 
 /* `curve` is the sheet to count in, or nullptr. */
 void shadow_tags_read(struct shadow_tags *shadow, const struct cache_access *access,

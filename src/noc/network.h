@@ -54,7 +54,9 @@ void network_deliver(struct network *network, const struct buffer *mail);
  * sends it before asking for more. */
 static inline struct packet *network_room(struct network *network, uint32_t destination)
 {
-    return BUFFER_PUSH(network->routes[destination].packets, struct packet);
+    struct packet *room = BUFFER_PUSH(network->routes[destination].packets, struct packet);
+    __builtin_prefetch((const char *)room + 2 * sizeof *room - 1, 1);
+    return room;
 }
 
 /* Sends a packet whose time and flits are set. */

@@ -42,10 +42,11 @@ static void predict(const struct simulation *simulation, const struct run_outcom
     const struct rank_report *first = &outcome->ranks[0];
     struct run_seconds seconds = {
         .serial = outcome->wall_seconds - first->convert_seconds - first->compute_seconds -
-                  first->wait_seconds - first->exchange_seconds,
+                  first->wait_seconds - first->exchange_seconds - simulation->building_seconds,
+        .preparation = simulation->building_seconds * outcome->rank_count,
     };
     for (uint32_t rank = 0; rank < outcome->rank_count; rank++) {
-        seconds.conversion += outcome->ranks[rank].convert_seconds;
+        seconds.preparation += outcome->ranks[rank].convert_seconds;
         seconds.windows += outcome->ranks[rank].compute_seconds;
     }
     scaling_predict(simulation->scaling, seconds, &TYPICAL_CLUSTER, speedups);

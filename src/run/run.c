@@ -93,8 +93,10 @@ static bool build_gpu(struct simulation *simulation, struct error *error)
 {
     simulation->exchange.to_rank = allocate(comm_size(simulation->comm), sizeof(struct buffer));
     struct ownership ownership = {simulation->owners, comm_rank(simulation->comm),
-                                  simulation->exchange.to_rank};
+                                  comm_size(simulation->comm), simulation->exchange.to_rank};
+    double lap = seconds_now();
     simulation->gpu = gpu_new(&simulation->config, simulation->trace, ownership, error);
+    simulation->building_seconds = take_lap(&lap);
     if (!simulation->gpu)
         return false;
     uint64_t longest = gpu_lookahead(simulation->gpu), asked = simulation->request->window;

@@ -31,6 +31,7 @@ struct simulation {
     struct progress progress;
     struct scaling *scaling;
     double started, last_checkpoint;
+    double building_seconds; /* of this rank's units */
     struct rank_report report;
 };
 

@@ -87,13 +87,16 @@ static uint64_t run_window(struct simulation *simulation)
         sample->bytes = (gpu->network.packets_sent - packets_before) * sizeof(struct packet);
         sample->shared_bytes = gpu->commons.ended_blocks.size;
     }
-    scaling_end_window(simulation->scaling);
 
     exchange->minima[FIRST_UNDRAINED_ROW] = first_undrained_row(gpu);
     exchange->minima[PLEA] = own_plea(simulation, end, lap);
     exchange->minima[FIRST_ERROR] = gpu->commons.error_order;
     swap_buffers(&exchange->to_all, &gpu->commons.ended_blocks);
     comm_exchange_start(simulation->comm, exchange);
+    lap = seconds_now();
+    gpu_finish_window(gpu, end, sample ? sample->unit_seconds : nullptr);
+    simulation->report.compute_seconds += take_lap(&lap);
+    scaling_end_window(simulation->scaling);
     progress_update(&simulation->progress, &gpu->dispatcher, end, lap);
     comm_exchange_finish(simulation->comm, exchange);
     take_mail(simulation);

@@ -1,7 +1,6 @@
 #include "sm/cluster.h"
 
 #include "sm/hopper.h"
-#include "sm/l1.h"
 
 void sm_cluster_init(struct sm_cluster *cluster, struct sm_commons *commons, uint32_t index,
                      struct arena *arena)
@@ -65,7 +64,7 @@ void sm_cluster_run(struct sm_cluster *cluster, uint64_t end)
 {
     receive(cluster);
     for (uint32_t i = 0; i < cluster->sm_count; i++)
-        l1_foresee_replies(&cluster->sms[i], end);
+        sm_foresee(&cluster->sms[i], end);
     for (;;) {
         struct sm *first = cluster->sms;
         uint64_t limit = end;

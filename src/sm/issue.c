@@ -173,6 +173,7 @@ FOR_EACH_CPU static void run_cycles(struct sm *sm, uint64_t end)
             FOR_EACH_BIT (index, sub_cores_of(state->ready, spec))
                 issued += run_sub_core(sm, spec, sm->sub_cores[index], now);
             timeline_at(timeline, now)[TIMELINE_WARP_INSTRUCTIONS] += issued;
+            sm->recent_issues += issued;
         }
         if (now >= state->next_lookup)
             l1_look_up(sm);

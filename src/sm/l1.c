@@ -333,12 +333,15 @@ static void take_reply(struct sm *sm, const struct packet *reply)
         finish_in_l1(sm, cache_next_served(&sm->l1, &served), done);
 }
 
-void l1_foresee_replies(const struct sm *sm, uint64_t end)
+void l1_foresee(const struct sm *sm, uint64_t end)
 {
-    for (uint32_t at = sm->replies.head; at != sm->replies.tail; at++) {
-        const struct packet *reply = ring_item(&sm->replies, at, sizeof *reply);
-        if (reply->time >= end)
-            return;
+    enum { MOST_QUEUED = 16 };
+    for (uint32_t i = 0; i < min_of(ring_count(&sm->l1_queue), MOST_QUEUED); i++) {
+        const struct queued_access *queued =
+            ring_item(&sm->l1_queue, sm->l1_queue.head + i, sizeof *queued);
+        __builtin_prefetch(instruction_of(sm, access_at(sm, queued->access)));
+    }
+    FOR_EACH_BEFORE (struct packet, reply, &sm->replies, end) {
         const struct access *access = access_at(sm, reply->token);
         prefetch(instruction_of(sm, access), sizeof(struct memory_instruction));
         if (access->fetch)

@@ -13,5 +13,5 @@ void l1_take_replies(struct sm *sm);
 uint64_t l1_send_request(struct sm *sm, const struct access *access,
                          const struct memory_instruction *instruction, uint8_t sectors,
                          uint32_t token);
-/* Brings into the host's cache what the replies before `end` will need. */
-void l1_foresee_replies(const struct sm *sm, uint64_t end);
+/* Brings into the host's cache what its queue, and the replies before `end`, will need. */
+void l1_foresee(const struct sm *sm, uint64_t end);

@@ -66,9 +66,9 @@ static uint16_t give_rows_to_registers(struct trace_program program, uint16_t ro
 static void await_row(struct decoded *decoded, unsigned row)
 {
     uint16_t *next = decoded->awaited;
-    while (*next && *next != row * MAX_WARPS)
+    while (*next && *next != row * ROW_STAMPS)
         next++;
-    *next = (uint16_t)(row * MAX_WARPS);
+    *next = (uint16_t)(row * ROW_STAMPS);
 }
 
 static enum prelude prelude_of(const struct config *config,
@@ -120,7 +120,7 @@ struct launch *launch_new(const struct config *config, struct kernel_record *rec
         .scoreboard_rows = give_rows_to_registers(record->program, rows),
         .kernel_index = record->facts.kernel,
         .kernel = record->kernel,
-        .code = allocate(record->program.count, sizeof(struct decoded)),
+        .code = allocate_lines(record->program.count, sizeof(struct decoded)),
     };
     for (uint32_t i = 0; i < record->program.count; i++) {
         launch->code[i] = decode(config, &record->program.instructions[i], rows);

@@ -19,6 +19,10 @@ enum pipe {
  * The registers that a kernel uses follow. */
 enum { ROW_NONE, ROW_DISCARD, FIRST_REGISTER_ROW };
 
+/* A row has a stamp for each warp, and padding that spreads rows over the sets of the host's cache.
+ */
+enum { ROW_STAMPS = MAX_WARPS + 8 };
+
 /* What comes before a step can issue: its piece of code may have to be fetched, or it is the marker
  * of a polling loop and is passed over. */
 enum prelude { PRELUDE_NONE, PRELUDE_FETCH, PRELUDE_MARKER };
@@ -28,7 +32,7 @@ enum { MOST_AWAITED = MAX_SOURCES + 1, USUAL_AWAITED = 4 };
 
 /* One cache line of the host. */
 struct decoded {
-    uint16_t awaited[MOST_AWAITED]; /* distinct rows, then ROW_NONE; each times MAX_WARPS */
+    uint16_t awaited[MOST_AWAITED]; /* distinct rows, then ROW_NONE; each times ROW_STAMPS */
     uint16_t result;
     uint8_t pipe;
     bool is_plain; /* nothing to do but take the pipe and set the result's time */

@@ -69,8 +69,8 @@ struct bank_cost bank_memo_look_up_list(struct bank_memo *memo, const struct war
     const int64_t *offsets = access->addresses.offsets;
     size_t lanes = count_bits(access->mask);
     uint64_t key = shape;
-    for (size_t lane = 0; lane < lanes; lane++)
-        key += (uint64_t)offsets[lane] << lane;
+    for (size_t lane = 1; lane <= lanes; lane *= 2)
+        key = key * 31 + (uint64_t)offsets[lane - 1] + ((uint64_t)offsets[lane / 2] << 16);
     unsigned slot = bank_memo_slot(key);
     struct bank_memo_entry *entry = &memo->entries[slot];
     if (entry->shape != shape || entry->stride != LISTED ||

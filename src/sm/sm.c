@@ -4,6 +4,7 @@
 #include "config/derived.h"
 #include "sm/cluster_barrier.h"
 #include "sm/hopper.h"
+#include "sm/l1.h"
 #include "sm/mbarrier.h"
 
 #include <inttypes.h>
@@ -96,9 +97,11 @@ void sm_grow_scoreboard(struct sm *sm, uint32_t rows)
 {
     if (rows <= sm->scoreboard_rows)
         return;
-    sm->scoreboard = reallocate(sm->scoreboard, rows, sizeof *sm->scoreboard);
-    memset(sm->scoreboard + sm->scoreboard_rows, 0,
-           (rows - sm->scoreboard_rows) * sizeof *sm->scoreboard);
+    auto old = sm->scoreboard;
+    sm->scoreboard = allocate_lines(rows, sizeof *old);
+    if (old)
+        memcpy(sm->scoreboard, old, sm->scoreboard_rows * sizeof *old);
+    free(old);
     sm->scoreboard_rows = rows;
 }
 
@@ -189,6 +192,21 @@ void sm_receive(struct sm *sm, const struct packet *reply, uint64_t time)
     prefetch(POOL_AT(&sm->accesses, struct access, reply->token), sizeof(struct access));
     prefetch(&sm->warps[reply->warp], sizeof(struct warp));
     sm_expect_arrival(sm, time);
+}
+
+void sm_foresee(struct sm *sm, uint64_t end)
+{
+    l1_foresee(sm, end);
+    /* Only an SM that is busy will use most of its warps and their registers. */
+    uint64_t warps = sm->state.issuing;
+    if (sm->recent_issues > 2 * sm->scoreboard_rows && warps) {
+        prefetch(&sm->state, sizeof sm->state);
+        FOR_EACH_BIT (index, sm->state.view.runnable)
+            prefetch(&sm->warps[index], sizeof(struct warp));
+        for (uint32_t row = 0; row < sm->scoreboard_rows; row++)
+            prefetch(sm->scoreboard[row], (highest_bit(warps) + 1) * sizeof(uint64_t));
+    }
+    sm->recent_issues = 0;
 }
 
 /* A warp at an mbarrier is more likely the cause of a hang than one at a barrier behind it. */

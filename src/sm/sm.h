@@ -153,8 +153,9 @@ struct sm {
     uint32_t index;
     uint16_t port_index, chip;
     struct port *port;
-    uint64_t (*scoreboard)[MAX_WARPS]; /* stamps, by register and then warp */
+    uint64_t (*scoreboard)[ROW_STAMPS]; /* stamps, by register and then warp */
     uint32_t scoreboard_rows;
+    uint32_t recent_issues; /* since it was last prefetched */
     struct block *blocks;
     struct copy_groups *copies;
     struct hopper *hopper; /* nullptr until it is needed */
@@ -200,6 +201,8 @@ void sm_start_block(struct sm *sm, const struct block_start *start,
                     const struct block_cluster *peers);
 void sm_receive(struct sm *sm, const struct packet *reply, uint64_t time);
 
+/* Brings into the host's cache what it will need up to core cycle `end`. */
+void sm_foresee(struct sm *sm, uint64_t end);
 /* Does all that falls before core cycle `end`. */
 void sm_run(struct sm *sm, uint64_t end);
 

@@ -86,7 +86,7 @@ CASE(work_that_every_rank_repeats_is_not_shared)
 
 CASE(conversion_is_shared_and_the_serial_part_is_not)
 {
-    struct run_seconds run = {.serial = 2, .conversion = 64, .windows = 16};
+    struct run_seconds run = {.serial = 2, .preparation = 64, .windows = 16};
     assert_float_equal(predict(all_clusters, run, &FREE_LINKS).on[6], (82.0 / 4), 1e-4);
 }
 
