@@ -112,7 +112,7 @@ static void free_block(void **block)
 
 int main(int argc, char **argv)
 {
-    [[gnu::cleanup(free_block)]] void *filler = heap_take_huge_pages();
+    [[maybe_unused, gnu::cleanup(free_block)]] void *filler = heap_take_huge_pages();
     struct error error = {.status = STATUS_FAULT};
     struct comm *world = comm_join(&error);
     if (!world)
