@@ -1,12 +1,14 @@
-"""How close the presets are to published measurements of real GPUs."""
+"""How close the presets are to measurements of real GPUs."""
 
 from statistics import mean
 from typing import Iterator
 
+import hardware_profiled
 from agreement import error, pair
 from data import Counts, Data, read_table
 from hardware_figures import FIGURES, H100_PCIE_CYCLES, Figure
 from hardware_probes import EXTRA_PROBES, PROBES, Preset
+from hardware_profiled import LEAST_SECTORS, number
 from setting import Setting
 from tables import heading, paragraph, table
 
@@ -14,14 +16,8 @@ PERCENT = "{:.1%}"
 # The columns of Nsight Compute's table, under the names of warploom's reports.
 PROFILED = {"cycles": "cycles", "l2_read_sectors": "l2.read_sectors",
             "l2_write_sectors": "l2.write_sectors", "dram_read_sectors": "dram.read_sectors"}
-# The profiler's own traffic is a large part of smaller counts.
-LEAST_DRAM_READS = 10_000
 LIMITS = [("matmul-512", "cycles", 0.05), ("vecadd-1m", "cycles", 0.1),
           ("transpose-naive", "l2.write_sectors", 0.15)]
-
-
-def number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def published(figure: Figure) -> str:
@@ -81,9 +77,9 @@ def rtx3070_kernels(setting: Setting, data: Data) -> None:
         at_most(f"`{key}` of {trace}", abs(gap(trace, key)), limit)
     at_most("L2 reads, worst error",
             max(abs(gap(trace, "l2.read_sectors")) for trace in runs), 0.02)
-    at_most(f"DRAM reads over {LEAST_DRAM_READS:,}, worst error",
+    at_most(f"DRAM reads over {LEAST_SECTORS:,}, worst error",
             max(abs(gap(trace, "dram.read_sectors")) for trace, (_, theirs) in runs.items()
-                if theirs["dram.read_sectors"] > LEAST_DRAM_READS), 0.07)
+                if theirs["dram.read_sectors"] > LEAST_SECTORS), 0.07)
 
 
 def h100_pcie_kernels(setting: Setting, data: Data) -> None:
@@ -101,8 +97,13 @@ def measure(setting: Setting) -> None:
     for name in FIGURES:
         if setting.wants(f"microbenchmarks {name}"):
             microbenchmarks(setting, name)
+    for name in hardware_profiled.PRESETS:
+        if setting.wants(f"profiled probes {name}"):
+            hardware_profiled.probes(setting, name)
+        if setting.wants(f"profiled kernels {name}"):
+            hardware_profiled.kernels(setting, name)
     if not setting.data:
-        paragraph("The profiled kernels are left out: they need `--data`.")
+        paragraph("The kernels of the RTX 3070 and the H100 PCIe are left out: they need `--data`.")
         return
     if setting.wants("kernels rtx3070"):
         rtx3070_kernels(setting, setting.data)

@@ -19,7 +19,7 @@ class Growth:
     length: int
     cycles: float
     seconds: float
-    tensor_flops: float
+    tensor_flops: float = 0
 
 
 class Preset:
