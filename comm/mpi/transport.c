@@ -2,6 +2,7 @@
 #include "comm/transport.h"
 #include "comm/mpi/leaks.h"
 #include "comm/mpi/quick_start.h"
+#include "comm/mpi/threads.h"
 
 #include <mpi.h>
 
@@ -11,27 +12,24 @@ union request {
     MPI_Request mpi;
 };
 
-static struct transfer start_send(struct transport *self, unsigned to, unsigned tag,
-                                  const void *data, size_t size)
+static struct transfer start_send(struct transport *, unsigned to, unsigned tag, const void *data,
+                                  size_t size)
 {
-    (void)self;
     union request request = {};
     MPI_Isend(data, (int)size, MPI_BYTE, (int)to, (int)tag, MPI_COMM_WORLD, &request.mpi);
     return request.transfer;
 }
 
-static struct transfer start_receive(struct transport *self, unsigned from, unsigned tag,
-                                     void *data, size_t capacity)
+static struct transfer start_receive(struct transport *, unsigned from, unsigned tag, void *data,
+                                     size_t capacity)
 {
-    (void)self;
     union request request = {};
     MPI_Irecv(data, (int)capacity, MPI_BYTE, (int)from, (int)tag, MPI_COMM_WORLD, &request.mpi);
     return request.transfer;
 }
 
-static bool test(struct transport *self, struct transfer *transfer, size_t *size)
+static bool test(struct transport *, struct transfer *transfer, size_t *size)
 {
-    (void)self;
     union request request = {.transfer = *transfer};
     MPI_Status status;
     int done = 0;
@@ -44,10 +42,10 @@ static bool test(struct transport *self, struct transfer *transfer, size_t *size
     return done;
 }
 
-static void close_mpi(struct transport *self)
+static void close_mpi(struct transport *)
 {
-    (void)self;
     CHECK_LEAKS_NOW();
+    let_other_threads_finish();
     MPI_Finalize();
 }
 
