@@ -36,32 +36,20 @@ unsigned comm_size(const struct comm *comm)
     return comm->transport.size;
 }
 
-static void send_message(struct comm *comm, unsigned to, unsigned tag, const void *data,
-                         size_t size)
+static void send_message(struct comm *comm, unsigned to, const void *data, size_t size)
 {
-    struct channel channel = channel_with(to, tag);
+    struct channel channel = channel_with(to, TAG_COLLECTIVE);
     struct buffer sends = {};
     channel_send(&comm->network, &channel, data, size, &sends);
     channel_await_sends(&comm->network, &sends);
     buffer_free(&sends);
 }
 
-static void append_message(struct comm *comm, unsigned from, unsigned tag, struct buffer *buffer)
+static void append_message(struct comm *comm, unsigned from, struct buffer *buffer)
 {
-    struct channel channel = channel_with(from, tag);
+    struct channel channel = channel_with(from, TAG_COLLECTIVE);
     channel_expect(&comm->network, &channel, buffer);
     channel_await(&comm->network, &channel, buffer);
-}
-
-void comm_send(struct comm *comm, unsigned to, const void *data, size_t size)
-{
-    send_message(comm, to, TAG_DIRECT, data, size);
-}
-
-void comm_receive(struct comm *comm, unsigned from, struct buffer *buffer)
-{
-    buffer->size = 0;
-    append_message(comm, from, TAG_DIRECT, buffer);
 }
 
 /* A binomial tree: in each round, the ranks that have the bytes pass them to as many again. */
@@ -73,10 +61,10 @@ void comm_broadcast(struct comm *comm, unsigned root, struct buffer *buffer)
         if (place < informed) {
             unsigned child = (root + place + informed) % size;
             if (place + informed < size)
-                send_message(comm, child, TAG_COLLECTIVE, buffer->data, buffer->size);
+                send_message(comm, child, buffer->data, buffer->size);
         } else if (place < 2 * informed) {
             buffer->size = 0;
-            append_message(comm, (root + place - informed) % size, TAG_COLLECTIVE, buffer);
+            append_message(comm, (root + place - informed) % size, buffer);
         }
     }
 }
@@ -84,7 +72,7 @@ void comm_broadcast(struct comm *comm, unsigned root, struct buffer *buffer)
 void comm_gather(struct comm *comm, const struct buffer *mine, struct buffer *all, size_t *sizes)
 {
     if (comm_rank(comm) != 0) {
-        send_message(comm, 0, TAG_COLLECTIVE, mine->data, mine->size);
+        send_message(comm, 0, mine->data, mine->size);
         return;
     }
     for (unsigned rank = 0; rank < comm_size(comm); rank++) {
@@ -92,7 +80,7 @@ void comm_gather(struct comm *comm, const struct buffer *mine, struct buffer *al
         if (rank == 0)
             buffer_append(all, mine->data, mine->size);
         else
-            append_message(comm, rank, TAG_COLLECTIVE, all);
+            append_message(comm, rank, all);
         if (sizes)
             sizes[rank] = all->size - before;
     }

@@ -28,10 +28,6 @@ void comm_gather(struct comm *comm, const struct buffer *mine, struct buffer *al
 void comm_gather_all(struct comm *comm, const struct buffer *mine, struct buffer *all,
                      size_t *sizes);
 
-/* Between two ranks only, in order. Receiving replaces the buffer's contents. */
-void comm_send(struct comm *comm, unsigned to, const void *data, size_t size);
-void comm_receive(struct comm *comm, unsigned from, struct buffer *buffer);
-
 enum { COMM_MINIMA = 4 };
 
 /* One window's traffic. What is received is in no stated order, so records must describe

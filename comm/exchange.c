@@ -147,13 +147,6 @@ static void send_hop(struct comm *comm, struct lane *lane, struct hop *hop,
     }
 }
 
-static void swap_buffers(struct buffer *a, struct buffer *b)
-{
-    struct buffer first = *a;
-    *a = *b;
-    *b = first;
-}
-
 static void unpack(struct buffer *message, struct exchange *exchange)
 {
     struct trailer trailer;

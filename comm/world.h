@@ -5,7 +5,7 @@
 #include "comm/comm.h"
 #include "comm/grid.h"
 
-enum { TAG_DIRECT, TAG_COLLECTIVE, TAG_FIRST_LANE };
+enum { TAG_COLLECTIVE, TAG_FIRST_LANE };
 
 struct comm {
     struct transport transport;

@@ -45,6 +45,13 @@ static inline void *buffer_extend(struct buffer *buffer, size_t size)
     return buffer->data + buffer->size - size;
 }
 
+static inline void swap_buffers(struct buffer *a, struct buffer *b)
+{
+    struct buffer first = *a;
+    *a = *b;
+    *b = first;
+}
+
 /* A buffer seen as an array. */
 #define BUFFER_PUSH(buffer, type) ((type *)buffer_extend(buffer, sizeof(type)))
 #define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)

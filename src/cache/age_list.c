@@ -1,8 +1,7 @@
 #include "cache/age_list.h"
 
-void age_list_renew(const struct replacement_set *set, uint32_t way, uint32_t pc)
+void age_list_renew(const struct replacement_set *set, uint32_t way, uint32_t)
 {
-    (void)pc;
     struct age_list *list = set->state;
     struct age_link *links = list->links;
     uint16_t newest = list->newest, oldest = links[newest].newer;
@@ -19,9 +18,8 @@ void age_list_renew(const struct replacement_set *set, uint32_t way, uint32_t pc
     links[newest].newer = links[oldest].older = (uint16_t)way;
 }
 
-int age_list_oldest(const struct replacement_set *set, uint32_t pc)
+int age_list_oldest(const struct replacement_set *set, uint32_t)
 {
-    (void)pc;
     const struct age_list *list = set->state;
     uint16_t way = list->newest;
     do {

@@ -2,9 +2,8 @@
 
 #include "base/numbers.h"
 
-int rrip_victim(const struct replacement_set *set, uint32_t pc)
+int rrip_victim(const struct replacement_set *set, uint32_t)
 {
-    (void)pc;
     uint8_t *predictions = set->state;
     int victim = VICTIM_NONE;
     for (uint32_t way = 0; way < set->ways; way++)

@@ -1,5 +1,7 @@
 #include "gpu/warm.h"
 
+#include "config/derived.h"
+
 #include "gpu/gpu.h"
 #include "sm/operands.h"
 
@@ -19,9 +21,7 @@ static void warm(struct gpu *gpu, uint64_t address, uint8_t sectors, bool reache
 void warm_with_copy(void *context, uint64_t address, uint64_t bytes)
 {
     struct gpu *gpu = context;
-    const struct config *config = gpu->config;
-    uint64_t capacity = config->dram_channels * config->l2_slices_per_channel * config->l2_sets *
-                        config->l2_ways * config->l2_line;
+    uint64_t capacity = derive_figures(gpu->config).l2_size;
     uint64_t granule = gpu->commons.spec.granule_bytes;
     uint64_t left = min_of(bytes, SHADOW_REACH * capacity);
     for (address += bytes - left; left;) {

@@ -332,6 +332,7 @@ static bool look_up(struct slice *slice, const struct packet *packet, uint64_t n
     visit.is_home = visit.home.slice == slice->index;
     visit.access = slice_access(spec, packet->address, &visit.home, packet->sectors, packet->pc);
     visit.now = now;
+    visit.outcome = (struct cache_outcome){};
     consult_cache(slice, &visit);
     if (visit.verdict == CACHE_STALLED)
         return false;

@@ -89,12 +89,12 @@ void output_attributes(struct h5_output *output, const char *path, const struct 
 
 /* Writes one member of each column's counter_info as a list, unless all are empty. */
 static void write_column_texts(struct h5_output *output, hid_t dataset, const char *name,
-                               const char *const *first, size_t stride, unsigned count)
+                               const void *first, size_t member, size_t stride, unsigned count)
 {
     const char **texts = allocate(count, sizeof *texts);
     bool is_empty = true;
     for (size_t i = 0; i < count; i++) {
-        texts[i] = first[i * stride / sizeof *first];
+        memcpy(&texts[i], (const char *)first + i * stride + member, sizeof *texts);
         is_empty &= !*texts[i];
     }
     if (!is_empty)
@@ -106,9 +106,12 @@ static void describe(struct h5_output *output, hid_t dataset, const char *meanin
                      const struct counter_info *first, size_t stride, unsigned count)
 {
     write_attribute(output, dataset, "meaning", &text_field, &meaning, 0);
-    write_column_texts(output, dataset, "units", &first->unit, stride, count);
-    write_column_texts(output, dataset, "meanings", &first->meaning, stride, count);
-    write_column_texts(output, dataset, "nsight", &first->nsight, stride, count);
+    write_column_texts(output, dataset, "units", first, offsetof(struct counter_info, unit), stride,
+                       count);
+    write_column_texts(output, dataset, "meanings", first, offsetof(struct counter_info, meaning),
+                       stride, count);
+    write_column_texts(output, dataset, "nsight", first, offsetof(struct counter_info, nsight),
+                       stride, count);
 }
 
 void output_describe_table(struct h5_output *output, hid_t dataset,
@@ -123,10 +126,12 @@ void output_describe_array(struct h5_output *output, hid_t dataset,
 {
     const struct counter_info *first = layout->columns.items;
     unsigned count = layout->columns.count;
-    write_column_texts(output, dataset, "columns", &first->key, sizeof *first, count);
+    write_column_texts(output, dataset, "columns", first, offsetof(struct counter_info, key),
+                       sizeof *first, count);
     describe(output, dataset, layout->meaning, first, sizeof *first, count);
     if (layout->row_names.count)
-        write_column_texts(output, dataset, "rows", &layout->row_names.items->key, sizeof *first,
+        write_column_texts(output, dataset, "rows", layout->row_names.items,
+                           offsetof(struct counter_info, key), sizeof *first,
                            layout->row_names.count);
 }
 

@@ -185,7 +185,7 @@ void results_sum_totals(const struct results *results, struct kernel_set kernels
     struct totals_sum sum = {};
     for (uint32_t i = 0; i < kernels.count; i++) {
         const struct results_kernel *kernel = &results->kernels[kernels.indices[i]];
-        totals_add(&sum, &kernel->totals, kernel->facts.start);
+        totals_add(&sum, results->run.config, &kernel->totals, kernel->facts.start);
     }
     totals_finish(&sum, totals);
 }

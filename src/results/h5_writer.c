@@ -77,7 +77,7 @@ void writer_keep_kernel(struct results_writer *writer, const struct results_kern
     struct results_kernel row = *kernel;
     row.launch.name = valid_utf8(kernel->launch.name);
     memcpy(rows->data + end - size, &row, size);
-    totals_add(&writer->sum, &kernel->totals, kernel->facts.start);
+    totals_add(&writer->sum, &writer->config, &kernel->totals, kernel->facts.start);
 }
 
 bool results_add_kernel(struct results_writer *writer, const struct kernel_record *record,

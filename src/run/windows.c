@@ -54,13 +54,6 @@ static enum plea own_plea(const struct simulation *simulation, uint64_t end, dou
     return plea;
 }
 
-static void swap_buffers(struct buffer *a, struct buffer *b)
-{
-    struct buffer kept = *a;
-    *a = *b;
-    *b = kept;
-}
-
 static void take_mail(struct simulation *simulation)
 {
     const struct buffer *ends = &simulation->exchange.received_from_all;
@@ -141,8 +134,13 @@ static bool answer_plea(struct simulation *simulation, enum plea plea, struct er
 {
     if (plea == PLEA_NONE || simulation->now == NEVER)
         return true;
-    if (!save_checkpoint(simulation, error))
-        return false;
+    if (!save_checkpoint(simulation, error)) {
+        /* A disk that is full for a moment should not cost the job. */
+        if (plea != PLEA_PERIODIC_CHECKPOINT)
+            return false;
+        if (is_first_rank(simulation))
+            fprintf(stderr, "warploom: warning: %s; the run goes on\n", error->message);
+    }
     simulation->last_checkpoint = seconds_now();
     if (plea == PLEA_PERIODIC_CHECKPOINT ||
         (plea == PLEA_CHECKPOINT && !simulation->request->checkpoint.stops_run))

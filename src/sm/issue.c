@@ -142,6 +142,8 @@ static inline uint64_t next_event(const struct sm_state *state)
 
 static inline uint64_t fold_warps(uint64_t warps, unsigned sub_cores)
 {
+    if (sub_cores > MAX_SUB_CORES)
+        unreachable();
 #pragma GCC unroll 6
     for (unsigned shift = sub_cores; shift < MAX_WARPS; shift *= 2)
         warps |= warps >> shift;

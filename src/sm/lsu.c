@@ -221,12 +221,8 @@ void lsu_finish_access(struct sm *sm, uint32_t instruction, uint64_t done)
         return;
     struct memory_instruction finished = *running;
     POOL_GIVE_BACK(&sm->memory_instructions, struct memory_instruction, instruction);
-    sm->warps[finished.warp].state.accesses--;
     if (finished.action == ACTION_COPY)
         copy_end(sm, &finished);
     warp_deliver(sm, finished.warp, finished.result, stamp(finished.done, STALL_MEMORY));
-    if (sm->state.held & bit_at(finished.warp))
-        hold_reconsider(sm, finished.warp);
-    else
-        warp_end_if_done(sm, finished.warp);
+    access_end(sm, finished.warp);
 }

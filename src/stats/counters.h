@@ -61,6 +61,25 @@ enum {
 #undef TIMELINE
 /* clang-format on */
 
+/* The model finds these by their distance from the first, so nothing may come between them. */
+#define IN_A_ROW(first, last, count) static_assert((last) - (first) + 1 == (count))
+IN_A_ROW(SM_SHARED_LOADS, SM_SHARED_ATOMICS, 3);
+IN_A_ROW(SM_SHARED_LOAD_BYTES, SM_SHARED_ATOMIC_BYTES, 3);
+IN_A_ROW(SM_SHARED_LOAD_CONFLICTS, SM_SHARED_ATOMIC_CONFLICTS, 3);
+IN_A_ROW(SM_GLOBAL_LOADS, SM_GLOBAL_ATOMICS, 3);
+IN_A_ROW(SM_GLOBAL_READ_SECTORS, SM_GLOBAL_ATOMIC_SECTORS, 3);
+IN_A_ROW(SM_LOCAL_LOADS, SM_LOCAL_STORES, 2);
+IN_A_ROW(SM_LOCAL_READ_SECTORS, SM_LOCAL_WRITE_SECTORS, 2);
+IN_A_ROW(SM_TMA_READ_SECTORS, SM_TMA_ATOMIC_SECTORS, 3);
+IN_A_ROW(SM_SENT_READ_SECTORS, SM_SENT_ATOMIC_SECTORS, 3);
+IN_A_ROW(L2_READ_REQUESTS, L2_ATOMIC_REQUESTS, 3);
+IN_A_ROW(L2_READ_SECTORS, L2_READ_MISSES, 4);
+IN_A_ROW(L2_ATOMIC_SECTORS, L2_ATOMIC_MISSES, 4);
+IN_A_ROW(DRAM_READ_REQUESTS, DRAM_WRITE_REQUESTS, 2);
+IN_A_ROW(DRAM_READ_SECTORS, DRAM_WRITE_SECTORS, 2);
+IN_A_ROW(BANK_READ_SECTORS, BANK_WRITE_SECTORS, 2);
+IN_A_ROW(TIMELINE_DRAM_READ_SECTORS, TIMELINE_DRAM_WRITE_SECTORS, 2);
+
 /* The stages of a read that leaves an SM. Each read is counted once in every stage, with zero
  * cycles where it skipped one, so the stages' means add up to the total's. */
 #define STAGES(X)                                                                                  \

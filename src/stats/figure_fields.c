@@ -37,7 +37,7 @@ const struct label slot_labels[SLOT_COUNT] = {
 
 static const struct field fields[] = {
     NSIGHT_FIGURE(seconds, "seconds", "s", "gpu__time_duration.sum", "Simulated time: cycles over the core clock.")
-    FIGURE(limiter.key, "limiter", "", "What limits the speed.")
+    FIGURE(limiter.key, "limiter", "", "What limits the speed. Of several kernels, what does so for the most cycles.")
     FIGURE(ipc, "ipc", "1/cycle", "Warp instructions of the whole GPU in a core cycle.")
     FIGURE(thread_ipc, "thread_ipc", "1/cycle", "Thread instructions of the whole GPU in a core cycle.")
     FIGURE(l1_hit_rate, "l1.read_hit_rate", "share", "Read sectors that were present. A merged read is no hit.")

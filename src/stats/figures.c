@@ -94,8 +94,7 @@ static void analyse_schedulers(const struct config *config, const struct totals 
     uint64_t slots = config->sm_threads / WARP_LANES, active = totals->sm[SM_ACTIVE_CYCLES];
     analysis->active_share = fmin(ratio_of(active, (double)totals->cycles * config->sm_count), 1);
     analysis->achieved_occupancy = ratio_of(totals->sm[SM_WARP_CYCLES], (double)active * slots);
-    analysis->theoretical_occupancy =
-        ratio_of(totals->warp_slot_cycles, (double)totals->kernel_cycles * slots);
+    analysis->theoretical_occupancy = ratio_of(totals->warp_slot_cycles, (double)active * slots);
 }
 
 static void analyse_use(const struct config *config, const struct derived_figures *derived,
@@ -191,5 +190,6 @@ void analyse(const struct config *config, const struct totals *totals, struct an
     analyse_use(config, &derived, totals, analysis);
     analysis->roofline = place_on_roofline(&derived.peak, totals->gpu, analysis);
     estimate_curve(derived.l2_size, totals, &analysis->curve);
-    analysis->limiter = find_limiter(config, totals, analysis);
+    analysis->limiter =
+        totals->limiter.text ? totals->limiter : find_limiter(config, totals, analysis);
 }

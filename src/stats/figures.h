@@ -78,12 +78,6 @@ enum resource {
 enum { SLOT_IDLE = STALL_COUNT, SLOT_ISSUED, SLOT_COUNT };
 enum { SM_FIRST_STALL = SM_STALL_IDLE - STALL_COUNT };
 
-/* The key is for scripts, the label for people. */
-struct label {
-    char key[24];
-    const char *text;
-};
-
 extern const struct label level_labels[LEVEL_COUNT], flow_labels[FLOW_COUNT],
     resource_labels[RESOURCE_COUNT], slot_labels[SLOT_COUNT];
 extern const enum level flow_levels[FLOW_COUNT];

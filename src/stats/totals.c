@@ -1,5 +1,7 @@
 #include "stats/totals.h"
 
+#include "stats/figures.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +25,7 @@ static const struct field fields[] = {
     STAGES(STAGE)
     TOTAL(busiest_slice_cycles, "l2.busiest_slice_cycles", "L2 cycles", "The most busy cycles of any one slice.")
     TOTAL(busiest_channel_cycles, "dram.busiest_channel_cycles", "DRAM cycles", "The most busy cycles of any one channel.")
-    TOTAL(warp_slot_cycles, "sm.warp_slot_cycles", "warp cycles", "The warps of the kernel that an SM can hold, times its cycles.")
+    TOTAL(warp_slot_cycles, "sm.warp_slot_cycles", "warp cycles", "The warps of the kernel that an SM can hold, times the SMs' active cycles.")
 };
 /* clang-format on */
 
@@ -87,9 +89,10 @@ void totals_of_record(struct totals *totals, const struct kernel_record *record,
         .launch_cycles = min_of(launch, facts->cycles),
         .busiest_slice_cycles = largest(record, SHEET_L2, L2_BUSY_CYCLES),
         .busiest_channel_cycles = largest(record, SHEET_DRAM, DRAM_BUSY_CYCLES),
-        .warp_slot_cycles = facts->cycles * facts->blocks_per_sm * record->kernel->warps_per_block,
     };
     sum_components(totals, record);
+    totals->warp_slot_cycles =
+        totals->sm[SM_ACTIVE_CYCLES] * facts->blocks_per_sm * record->kernel->warps_per_block;
     sum_latencies(totals, record->sheets[SHEET_LATENCY]);
     memcpy(totals->curve, record->sheets[SHEET_CURVE], sizeof totals->curve);
     totals_complete(totals);
@@ -97,21 +100,47 @@ void totals_of_record(struct totals *totals, const struct kernel_record *record,
 
 struct span {
     uint64_t start, end, dram_end;
+    struct label limiter;
 };
 
-void totals_add(struct totals_sum *sum, const struct totals *kernel, uint64_t start)
+void totals_add(struct totals_sum *sum, const struct config *config, const struct totals *kernel,
+                uint64_t start)
 {
+    struct analysis analysis;
+    analyse(config, kernel, &analysis);
     uint64_t footprint = max_of(sum->totals.footprint_sectors, kernel->footprint_sectors);
     add_counts((uint64_t *)&sum->totals, (const uint64_t *)kernel,
-               sizeof *kernel / sizeof(uint64_t));
+               offsetof(struct totals, limiter) / sizeof(uint64_t));
     sum->totals.footprint_sectors = footprint;
     *BUFFER_PUSH(&sum->spans, struct span) =
-        (struct span){start, start + kernel->cycles, start + kernel->dram_cycles};
+        (struct span){start, start + kernel->cycles, start + kernel->dram_cycles, analysis.limiter};
 }
 
 static int by_start(const void *a, const void *b)
 {
     return compare_unsigned(((const struct span *)a)->start, ((const struct span *)b)->start);
+}
+
+static int by_limiter(const void *a, const void *b)
+{
+    return strcmp(((const struct span *)a)->limiter.key, ((const struct span *)b)->limiter.key);
+}
+
+/* Summed counters could show a limiter that none of the kernels had, or only a short one. */
+static struct label longest_limiter(struct span *spans, size_t count)
+{
+    struct label longest = {};
+    qsort(spans, count, sizeof *spans, by_limiter);
+    for (uint64_t i = 0, cycles = 0, most = 0; i < count; i++) {
+        if (i && by_limiter(&spans[i - 1], &spans[i]) != 0)
+            cycles = 0;
+        cycles += spans[i].end - spans[i].start;
+        if (cycles > most) {
+            most = cycles;
+            longest = spans[i].limiter;
+        }
+    }
+    return longest;
 }
 
 /* How much of [start, end) lies beyond what is covered so far. */
@@ -126,9 +155,11 @@ void totals_finish(struct totals_sum *sum, struct totals *totals)
 {
     struct span *spans = BUFFER_ITEMS(&sum->spans, struct span);
     size_t count = BUFFER_COUNT(&sum->spans, struct span);
-    if (count)
-        qsort(spans, count, sizeof *spans, by_start);
     *totals = sum->totals;
+    if (count) {
+        totals->limiter = longest_limiter(spans, count);
+        qsort(spans, count, sizeof *spans, by_start);
+    }
     totals->cycles = totals->dram_cycles = 0;
     uint64_t covered = 0, dram_covered = 0;
     for (size_t i = 0; i < count; i++) {

@@ -7,6 +7,12 @@
 
 enum { TOTAL_COLUMNS = SM_COLUMNS + L2_COLUMNS + DRAM_COLUMNS + GPU_COLUMNS };
 
+/* The key is for scripts, the label for people. */
+struct label {
+    char key[24];
+    const char *text;
+};
+
 struct totals {
     uint64_t kernels;
     uint64_t cycles;        /* core cycles in which any of the kernels ran */
@@ -22,9 +28,10 @@ struct totals {
     uint64_t timed_reads, stage_cycles[STAGE_COUNT];
     /* Each kernel's busiest slice, in L2 cycles, and busiest channel, in DRAM cycles. */
     uint64_t busiest_slice_cycles, busiest_channel_cycles;
-    uint64_t warp_slot_cycles;  /* the warps that an SM could hold of a kernel, times its cycles */
+    uint64_t warp_slot_cycles;  /* the warps that an SM could hold, times its active cycles */
     uint64_t footprint_sectors; /* of the kernel with the largest, as kernels share data */
     uint64_t curve[CURVE_ROWS][CURVE_COLUMNS];
+    struct label limiter; /* of a sum of kernels: the one that holds for the most cycles */
 };
 
 /* All of a kernel's totals but the curve. */
@@ -45,6 +52,7 @@ struct totals_sum {
     struct buffer spans;
 };
 
-void totals_add(struct totals_sum *sum, const struct totals *kernel, uint64_t start);
+void totals_add(struct totals_sum *sum, const struct config *config, const struct totals *kernel,
+                uint64_t start);
 /* Counts cycles that several kernels share once, and frees what the sum holds. */
 void totals_finish(struct totals_sum *sum, struct totals *totals);

@@ -58,7 +58,8 @@ static void sum_kernels(const struct results *results, struct totals *totals)
 {
     struct totals_sum sum = {};
     for (uint32_t i = 0; i < results->kernel_count; i++)
-        totals_add(&sum, &results->kernels[i].totals, results->kernels[i].facts.start);
+        totals_add(&sum, results->run.config, &results->kernels[i].totals,
+                   results->kernels[i].facts.start);
     totals_finish(&sum, totals);
 }
 

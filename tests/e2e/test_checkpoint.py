@@ -154,6 +154,17 @@ class SignalTest(CheckpointTest):
         job.wait()
         self.assert_resumes()
 
+    def test_a_periodic_checkpoint_that_fails_leaves_the_run_going(self):
+        job, _ = self.start(*OFTEN)
+        job.send_signal(signal.SIGSTOP)
+        os.waitpid(job.pid, os.WUNTRACED)
+        self.checkpoint.unlink()
+        self.checkpoint.mkdir()
+        job.send_signal(signal.SIGCONT)
+        self.assertIn("the run goes on", job.stderr.readline())
+        self.checkpoint.rmdir()
+        self.wait_for(job, self.checkpoint.exists)
+
     def test_sigusr1_saves_and_the_run_goes_on(self):
         job, _ = self.start("--checkpoint-at", 2 * MID_KERNEL)
         for _ in range(3):

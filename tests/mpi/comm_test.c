@@ -125,15 +125,15 @@ static void waiting_for_a_slow_rank_counts_as_waiting(void **state)
 {
     struct comm *comm = *state;
     struct exchange exchange = new_exchange(comm);
-    /* Rank 0 sleeps only once it has heard that the last rank is in the exchange. */
+    /* Rank 0 sleeps only once it has heard that the others are in the exchange. */
     unsigned last = comm_size(comm) - 1;
     if (comm_rank(comm) == 0 && last != 0) {
-        comm_receive(comm, last, &exchange.received);
+        comm_gather(comm, &(struct buffer){}, &exchange.received, nullptr);
         usleep(200000);
     }
     comm_exchange_start(comm, &exchange);
-    if (comm_rank(comm) == last && last != 0)
-        comm_send(comm, 0, nullptr, 0);
+    if (comm_rank(comm) != 0)
+        comm_gather(comm, &(struct buffer){}, &exchange.received, nullptr);
     comm_exchange_finish(comm, &exchange);
     if (comm_rank(comm) == last)
         assert_true(last == 0 ? exchange.wait_seconds == 0 : exchange.wait_seconds > 0.02);
@@ -195,13 +195,12 @@ static void messages_at_the_edges_of_a_piece_arrive_whole_and_in_order(void **st
             uint64_t word = scramble(sent.size + i);
             buffer_append(&sent, &word, min_of(WORD, sizes[i] - sent.size));
         }
-        if (comm_rank(comm) == last) {
-            comm_send(comm, 0, sent.data, sent.size);
-        } else if (comm_rank(comm) == 0) {
-            comm_receive(comm, last, &received);
-            assert_int_equal(received.size, sizes[i]);
-            assert_same_bytes(received.data, &sent);
-        }
+        received.size = 0;
+        if (comm_rank(comm) == last)
+            buffer_append(&received, sent.data, sent.size);
+        comm_broadcast(comm, last, &received);
+        assert_int_equal(received.size, sizes[i]);
+        assert_same_bytes(received.data, &sent);
     }
     buffer_free(&sent);
     buffer_free(&received);

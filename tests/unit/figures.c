@@ -60,11 +60,11 @@ CASE(an_empty_kernel_has_finite_figures)
 CASE(scheduler_cycles_and_occupancy)
 {
     struct analysis analysis =
-        ANALYSED(.warp_slot_cycles = 48000, .sm = {[SM_WARP_INSTRUCTIONS] = 4000,
-                                                   [SM_STALL_MEMORY] = 16000,
-                                                   [SM_STALL_IDLE] = 20000,
-                                                   [SM_ACTIVE_CYCLES] = 5000,
-                                                   [SM_WARP_CYCLES] = 80000});
+        ANALYSED(.warp_slot_cycles = 5000 * 48, .sm = {[SM_WARP_INSTRUCTIONS] = 4000,
+                                                       [SM_STALL_MEMORY] = 16000,
+                                                       [SM_STALL_IDLE] = 20000,
+                                                       [SM_ACTIVE_CYCLES] = 5000,
+                                                       [SM_WARP_CYCLES] = 80000});
     assert_near(analysis.slot_shares[SLOT_ISSUED], 0.1);
     assert_near(analysis.slot_shares[STALL_MEMORY], 0.4);
     assert_near(analysis.slot_shares[SLOT_IDLE], 0.5);
@@ -184,5 +184,26 @@ CASE(ranks_are_worth_asking_for_while_half_used)
     assert_int_equal(use.worthwhile_ranks, 4);
     run->outcome.predicted_speedups = (const double[]){1, 1.1, 1.15, 1.2};
     assert_int_equal(analyse_ranks(&run->outcome).worthwhile_ranks, 1);
+    made_up_free(run);
+}
+
+CASE(the_limiter_of_several_kernels_is_the_one_with_the_most_cycles)
+{
+    struct made_up_run *run = made_up_run("sm.count=10", nullptr);
+    struct totals kernels[] = {
+        {.cycles = 300, .launch_cycles = 300},
+        {.cycles = 400, .sm = {[SM_STALL_BARRIER] = 16000}},
+        {.cycles = 200, .launch_cycles = 150},
+    };
+    struct totals_sum sum = {};
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        totals_complete(&kernels[i]);
+        totals_add(&sum, &run->config, &kernels[i], 1000 * i);
+    }
+    struct totals totals;
+    struct analysis analysis;
+    totals_finish(&sum, &totals);
+    analyse(&run->config, &totals, &analysis);
+    assert_string_equal(analysis.limiter.key, "launch");
     made_up_free(run);
 }

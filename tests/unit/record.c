@@ -145,15 +145,17 @@ CASE(totals_sum_the_components_and_find_the_busiest)
 CASE(overlapping_kernels_share_their_cycles_and_gaps_count_for_none)
 {
     const uint64_t starts[] = {500, 0, 50, 60}, cycles[] = {100, 100, 100, 10};
+    struct made_up_run *run = made_up_run("sm.count=2", nullptr);
     struct totals_sum sum = {};
     for (unsigned i = 0; i < 4; i++) {
         struct totals kernel = {.cycles = cycles[i], .dram_cycles = cycles[i] + 20};
         kernel.l2[L2_FOOTPRINT_SECTORS] = 10 + i % 2;
         totals_complete(&kernel);
-        totals_add(&sum, &kernel, starts[i]);
+        totals_add(&sum, &run->config, &kernel, starts[i]);
     }
     struct totals totals;
     totals_finish(&sum, &totals);
+    made_up_free(run);
     assert_int_equal(totals.cycles, 150 + 100);
     assert_int_equal(totals.dram_cycles, 170 + 120);
     assert_int_equal(totals.kernel_cycles, 310);

@@ -212,3 +212,9 @@ CASE(a_faulty_raw_line_is_found_again_after_sorting)
                                    "0 0 0 0 " EXIT("ffffffff"));
     assert_trace_refused("bad.trace", "bad.trace:14: expected a count");
 }
+
+CASE(lines_that_end_in_cr_alone_are_refused_as_such)
+{
+    write_text("kernelslist.g", "kernel-1.traceg\rkernel-2.traceg\r");
+    assert_trace_refused("kernelslist.g", ":1: lines end in CR alone");
+}

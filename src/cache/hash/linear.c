@@ -1,9 +1,7 @@
 /* Places take turns. */
 #include "cache/hash.h"
 
-uint32_t hash_linear(uint32_t low, uint64_t high, struct divisor count)
+uint32_t hash_linear(uint32_t low, uint64_t, struct divisor)
 {
-    (void)high;
-    (void)count;
     return low;
 }

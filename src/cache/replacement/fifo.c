@@ -1,11 +1,8 @@
 /* Evicts the line that was filled longest ago. */
 #include "cache/age_list.h"
 
-static void keep_age(const struct replacement_set *set, uint32_t way, uint32_t pc)
+static void keep_age(const struct replacement_set *, uint32_t, uint32_t)
 {
-    (void)set;
-    (void)way;
-    (void)pc;
 }
 
 const struct replacement_policy replacement_fifo = {

@@ -23,9 +23,8 @@ static int8_t *reuse_of(const struct replacement_set *set, uint32_t way)
     return &((struct history *)set->cache_state)->reuse[origin_of(set, way)->signature];
 }
 
-static void hit(const struct replacement_set *set, uint32_t way, uint32_t pc)
+static void hit(const struct replacement_set *set, uint32_t way, uint32_t)
 {
-    (void)pc;
     ((uint8_t *)set->state)[way] = RRIP_SOON;
     origin_of(set, way)->was_reused = true;
     if (*reuse_of(set, way) < MOST_REUSE)
@@ -38,9 +37,8 @@ static void fill(const struct replacement_set *set, uint32_t way, uint32_t pc)
     ((uint8_t *)set->state)[way] = *reuse_of(set, way) < 0 ? RRIP_DISTANT : RRIP_LATE;
 }
 
-static void evict(const struct replacement_set *set, uint32_t way, uint32_t pc)
+static void evict(const struct replacement_set *set, uint32_t way, uint32_t)
 {
-    (void)pc;
     if (!origin_of(set, way)->was_reused && *reuse_of(set, way) > LEAST_REUSE)
         --*reuse_of(set, way);
 }

@@ -1,15 +1,13 @@
 /* Static RRIP: a new line is expected late, and one that was hit, soon. Scans pass through. */
 #include "cache/rrip.h"
 
-static void hit(const struct replacement_set *set, uint32_t way, uint32_t pc)
+static void hit(const struct replacement_set *set, uint32_t way, uint32_t)
 {
-    (void)pc;
     ((uint8_t *)set->state)[way] = RRIP_SOON;
 }
 
-static void fill(const struct replacement_set *set, uint32_t way, uint32_t pc)
+static void fill(const struct replacement_set *set, uint32_t way, uint32_t)
 {
-    (void)pc;
     ((uint8_t *)set->state)[way] = RRIP_LATE;
 }
 

@@ -1,10 +1,8 @@
 /* Hands requests to their banks in the order of arrival. */
 #include "dram/scheduler.h"
 
-static uint32_t *pick(const struct pool *requests, uint32_t *first, uint64_t open_row)
+static uint32_t *pick(const struct pool *, uint32_t *first, uint64_t)
 {
-    (void)requests;
-    (void)open_row;
     return first;
 }
 

@@ -4,9 +4,8 @@
 
 enum { THREADS, ADDRESSES, STRIDE, ITEMS, RETURNS, BLOCK };
 
-static bool plan(const uint64_t *value, struct launch *launch, struct error *error)
+static bool plan(const uint64_t *value, struct launch *launch, struct error *)
 {
-    (void)error;
     *launch = (struct launch){
         "atomics",
         VOLTA,

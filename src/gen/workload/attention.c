@@ -43,9 +43,8 @@ static struct matrix head_of(const uint64_t *value, const struct warp *warp, uns
     return head;
 }
 
-static bool plan(const uint64_t *value, struct launch *launch, struct error *error)
+static bool plan(const uint64_t *value, struct launch *launch, struct error *)
 {
-    (void)error;
     uint64_t bytes = value[HEADS] * value[SEQUENCE] * value[HEAD_DIM] * HALF;
     *launch = (struct launch){
         "attention",

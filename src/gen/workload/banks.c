@@ -35,9 +35,8 @@ static bool plan(const uint64_t *value, struct launch *launch, struct error *err
     return true;
 }
 
-static void access_banks(const uint64_t *value, struct warp *warp, uint64_t first, unsigned items)
+static void access_banks(const uint64_t *value, struct warp *warp, uint64_t, unsigned items)
 {
-    (void)first;
     uint64_t width = value[WIDTH];
     uint64_t addresses[WARP_LANES];
     for (unsigned lane = 0; lane < WARP_LANES; lane++)

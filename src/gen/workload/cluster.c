@@ -13,9 +13,8 @@ static uint64_t tile_bytes(const uint64_t *value)
     return value[BLOCK] * WORD;
 }
 
-static bool plan(const uint64_t *value, struct launch *launch, struct error *error)
+static bool plan(const uint64_t *value, struct launch *launch, struct error *)
 {
-    (void)error;
     uint64_t blocks = value[CLUSTERS] * value[SIZE];
     *launch = (struct launch){
         "cluster",

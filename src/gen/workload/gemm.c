@@ -33,9 +33,8 @@ static struct tiling tiling_of(const uint64_t *value, const uint64_t *array)
     };
 }
 
-static bool plan(const uint64_t *value, struct launch *launch, struct error *error)
+static bool plan(const uint64_t *value, struct launch *launch, struct error *)
 {
-    (void)error;
     struct tiling tiling = tiling_of(value, (uint64_t[MAX_ARRAYS]){});
     *launch = (struct launch){
         "gemm",

@@ -6,9 +6,8 @@ enum { N, K, BLOCK };
 enum { WEIGHTS, INPUT, OUTPUT };
 enum { HALF = 2, WIDTH = 16, WORDS = WIDTH / 4, WARP_BYTES = WARP_LANES * WIDTH, UNROLL = 4 };
 
-static bool plan(const uint64_t *value, struct launch *launch, struct error *error)
+static bool plan(const uint64_t *value, struct launch *launch, struct error *)
 {
-    (void)error;
     uint64_t pitch = matrix_pitch(value[K] * HALF);
     *launch = (struct launch){
         "gemv",

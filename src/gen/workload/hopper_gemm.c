@@ -29,9 +29,8 @@ static uint32_t stage_bytes(const uint64_t *value)
     return (uint32_t)(TILE_M + value[TILE_N]) * SLICE_ROW_BYTES;
 }
 
-static bool plan(const uint64_t *value, struct launch *launch, struct error *error)
+static bool plan(const uint64_t *value, struct launch *launch, struct error *)
 {
-    (void)error;
     *launch = (struct launch){
         "hopper_gemm",
         HOPPER,

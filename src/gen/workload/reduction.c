@@ -7,9 +7,8 @@ enum { BYTES, BLOCK, ITEMS };
 enum { INPUT, RESULT };
 enum { WORD = 4, UNROLL = 4 };
 
-static bool plan(const uint64_t *value, struct launch *launch, struct error *error)
+static bool plan(const uint64_t *value, struct launch *launch, struct error *)
 {
-    (void)error;
     *launch = (struct launch){
         "reduction",
         VOLTA,

@@ -5,9 +5,8 @@
 enum { NX, NY, RADIUS };
 enum { BLOCK_ROWS = 8, WORD = 4 };
 
-static bool plan(const uint64_t *value, struct launch *launch, struct error *error)
+static bool plan(const uint64_t *value, struct launch *launch, struct error *)
 {
-    (void)error;
     uint64_t bytes = matrix_bytes(&(struct matrix){0, value[NY], value[NX] * WORD});
     *launch = (struct launch){
         "stencil",

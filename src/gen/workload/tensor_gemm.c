@@ -19,9 +19,8 @@ static struct shared_tile stage_of(uint64_t stage, unsigned operand)
     return tile;
 }
 
-static bool plan(const uint64_t *value, struct launch *launch, struct error *error)
+static bool plan(const uint64_t *value, struct launch *launch, struct error *)
 {
-    (void)error;
     *launch = (struct launch){
         "tensor_gemm",
         AMPERE,

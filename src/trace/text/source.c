@@ -48,6 +48,10 @@ bool source_open(struct source *source, const char *path, struct error *error)
         return false;
     if (source->limit - source->next > 3 && !memcmp(source->next, "\xef\xbb\xbf", 3))
         source->next += 3;
+    const char *end = memchr(source->next, '\n', (size_t)(source->limit - source->next));
+    const char *ret = end ? memchr(source->next, '\r', (size_t)(end - source->next)) : nullptr;
+    if (ret && end + 1 == source->limit && ret + strspn(ret, "\r") < end)
+        return bad_input(error, "%s:1: lines end in CR alone; save it with LF or CRLF", path);
     return true;
 }
 
