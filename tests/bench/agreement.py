@@ -31,7 +31,11 @@ RESPONDERS = {
     "cache-bound": "gen:reuse:footprint=1536KiB,passes=3,order=random",
 }
 FOOTPRINTS = (0.5, 1.5, 4)  # in L2 sizes
-ORDERS = ("random", "sequential")
+# In one kernel, the resident warps span several passes, which race for the L2.
+REUSES = {"a kernel each, in order": "passes=1,kernels=3,width=4",
+          "a kernel each, random": "passes=1,kernels=3,width=4,order=random",
+          "one kernel, in order": "passes=3",
+          "one kernel, random": "passes=3,order=random"}
 
 
 def error(ours: float, theirs: float) -> float:
@@ -133,22 +137,21 @@ def hit_rate(counts: Counts, kind: str) -> float:
 def eviction(setting: Setting, peer: AccelSim, small: Machine) -> None:
     rate_gaps, write_gaps = [], []
 
-    def row(order: str, times: float) -> list[str]:
-        workload = (f"gen:reuse:op=update,passes=3,order={order},"
-                    f"footprint={int(times * SMALL_L2_KIB)}KiB")
+    def row(passes: str, times: float) -> list[str]:
+        workload = f"gen:reuse:op=update,{REUSES[passes]},footprint={int(times * SMALL_L2_KIB)}KiB"
         ours, theirs = on_both(setting, peer, workload, small)
         rates = [(hit_rate(ours, kind), hit_rate(theirs, kind)) for kind in ("read", "write")]
         writes = ours["dram.write_sectors"], theirs["dram.write_sectors"]
         rate_gaps.extend(abs(a - b) for a, b in rates)
         write_gaps.append(error(*writes))
-        return [order, f"{times:g}", *(f"{a:.1f}% / {b:.1f}%" for a, b in rates), pair(*writes),
+        return [passes, f"{times:g}", *(f"{a:.1f}% / {b:.1f}%" for a, b in rates), pair(*writes),
                 f"{write_gaps[-1]:+.1%}", pair(ours["cycles"], theirs["cycles"])]
 
     heading("Reuse and eviction",
             "Three passes of `gen:reuse:op=update` over a footprint, on the same GPU with its "
             f"{SMALL_L2_KIB:,} KiB of L2. Pairs are warploom / Accel-Sim.")
-    table(["Order", "Footprint / L2", "L2 read hits", "L2 write hits", "DRAM writes", "Error",
-           "Cycles"], (row(order, times) for order in setting.subset(ORDERS)
+    table(["Passes", "Footprint / L2", "L2 read hits", "L2 write hits", "DRAM writes", "Error",
+           "Cycles"], (row(passes, times) for passes in setting.subset(list(REUSES))
                        for times in setting.subset(FOOTPRINTS)))
     setting.targets.at_most("L2 hit rate with reuse, worst gap", max(rate_gaps), 5, "{:.1f} points")
     setting.targets.at_most("DRAM writes with reuse, worst error", max(map(abs, write_gaps)), 0.05,
