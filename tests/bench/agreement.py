@@ -31,11 +31,13 @@ RESPONDERS = {
     "cache-bound": "gen:reuse:footprint=1536KiB,passes=3,order=random",
 }
 FOOTPRINTS = (0.5, 1.5, 4)  # in L2 sizes
-# In one kernel, the resident warps span several passes, which race for the L2.
-REUSES = {"a kernel each, in order": "passes=1,kernels=3,width=4",
-          "a kernel each, random": "passes=1,kernels=3,width=4,order=random",
-          "one kernel, in order": "passes=3",
-          "one kernel, random": "passes=3,order=random"}
+# With all warps resident, their loads alone overflow this L2 before their stores are issued.
+REUSES = {"half the warps, in order": "passes=1,kernels=3,width=4,block=32",
+          "half the warps, random": "passes=1,kernels=3,width=4,block=32,order=random",
+          "all warps, in order": "passes=1,kernels=3,width=4",
+          "all warps, random": "passes=1,kernels=3,width=4,order=random",
+          "all passes at once, in order": "passes=3",
+          "all passes at once, random": "passes=3,order=random"}
 
 
 def error(ours: float, theirs: float) -> float:
