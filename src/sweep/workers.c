@@ -40,8 +40,11 @@ struct crew {
     signals_release_stop();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     dup2(pipe_end, STDERR_FILENO);
+    /* Writing to the parent's huge pages would break them into small ones. */
+    void *filler = heap_take_huge_pages();
     struct error error;
     bool ok = work->attempt(work->context, task, &error);
+    free(filler);
     if (!ok)
         dprintf(STDERR_FILENO, "%s", error.message);
     /* Not exit(): the buffers and MPI's handlers are the parent's. */
