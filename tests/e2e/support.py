@@ -1,5 +1,6 @@
 """Runs the executable as a user would. Its path is in $WARPLOOM."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -25,6 +26,12 @@ def launcher(ranks):
 def command(*arguments, ranks=None, executable=WARPLOOM):
     """A whole command line, for a test that starts the process itself."""
     return [*launcher(ranks), str(executable), *map(str, arguments)]
+
+
+def without_huge_pages():
+    """A preexec_fn for tests of memory, which would otherwise move in steps of 2 MiB."""
+    PR_SET_THP_DISABLE = 41
+    ctypes.CDLL(None).prctl(PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
 def messages(result):

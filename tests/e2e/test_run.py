@@ -6,7 +6,7 @@ import resource
 import signal
 import subprocess
 
-from support import ENDLESS, WarploomTest, command, messages
+from support import ENDLESS, WarploomTest, command, messages, without_huge_pages
 
 GPU = "--gpu", "qv100", "--set", "sm.count=5", "--set", "dram.channels=3"
 WORKLOAD = "gen:stream:op=triad,bytes=64KiB,kernels=2+atomics:threads=2048,first_stream=2"
@@ -38,7 +38,7 @@ class ResultsTest(WarploomTest):
         # The sanitizer otherwise keeps what is freed.
         options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
         report = self.simulate(trace, *GPU, "--set", "stats.curve_sampling=0",
-                               env={"ASAN_OPTIONS": options})
+                               env={"ASAN_OPTIONS": options}, preexec_fn=without_huge_pages)
         size = sum(path.stat().st_size for path in trace.iterdir())
         return size, report["ranks"][0]["peak_memory_bytes"]
 
