@@ -4,6 +4,7 @@ import math
 from statistics import mean
 from typing import Iterator
 
+import speed_cases
 from data import Counts, Data, Machine, RecordedRun
 from processes import BenchError
 from setting import Setting
@@ -100,6 +101,24 @@ def on_both(setting: Setting, peer: AccelSim, workload: str,
     return ours, peer.counts(setting.warploom.write(workload, "text"), machine)
 
 
+def generated(setting: Setting, peer: AccelSim, data: Data) -> None:
+    gaps = []
+
+    def row(config: str, workload: str) -> list[str]:
+        ours, theirs = (side["cycles"] for side in
+                        on_both(setting, peer, f"gen:{workload}", data.machine(config)))
+        gaps.append(error(ours, theirs))
+        return [f"`{workload}`", config, f"{theirs:,}", f"{ours:,}", f"{gaps[-1]:+.1%}"]
+
+    cases = [case for case in speed_cases.GENERATED + speed_cases.HELD_OUT
+             if case[0] in speed_cases.PRESETS]
+    heading("Cycles on the speed benchmark's generated workloads")
+    table(["Workload", "Config", "Accel-Sim", "warploom", "Error"],
+          (row(*case) for case in setting.subset(cases)), labels=2)
+    setting.targets.at_most("Cycles of generated workloads, mean error", mean(map(abs, gaps)), 0.05,
+                            "{:.1%}")
+
+
 def response(setting: Setting, peer: AccelSim, small: Machine) -> None:
     names = setting.subset([name for name in RESPONDERS if setting.wants(name)])
     gaps = []
@@ -165,8 +184,10 @@ def measure(setting: Setting) -> None:
         raise BenchError("agreement needs the data folder, for Accel-Sim's configs and results")
     recorded_runs(setting, setting.data)
     if not setting.peer:
-        paragraph("Response to change and eviction are left out: they need `--peer`.")
+        paragraph("Generated workloads are left out: they need `--peer`.")
         return
+    if setting.wants("generated"):
+        generated(setting, setting.peer, setting.data)
     small = setting.data.machine("SM7_QV100").changed(
         " ".join(option.format(value) for option, value in PARTS.values()))
     response(setting, setting.peer, small)
