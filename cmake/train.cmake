@@ -1,5 +1,5 @@
-# A script that runs WARPLOOM on a spread of small jobs, for profile.cmake. It leaves out the kinds
-# of workload that the speed benchmark holds out.
+# A script that runs WARPLOOM on a spread of small jobs, for profile.cmake. None is a case of the
+# speed benchmark.
 function(warploom)
   execute_process(COMMAND ${CMAKE_COMMAND} -E env WARPLOOM_ALONE=1 ${WARPLOOM} ${ARGN}
                   OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
@@ -13,7 +13,7 @@ string(JOIN + workloads gen:gemm:m=256,n=256,k=96 stream:op=triad,bytes=1MiB str
        atomics:threads=16Ki,addresses=1024 alu:blocks=16,block=64,count=64,kernels=16)
 # As a GPGPU-Sim config has them.
 set(imported --set noc.packet_per_sector=yes --set noc.blocking=90 --set dram.channel_hash=poly
-    --set sm.scheduler=lrr)
+    --set sm.scheduler=lrr --set l1.serial_fills=yes)
 
 warploom(gen --from ${workloads} -o text)
 warploom(run text --gpu qv100 ${imported})

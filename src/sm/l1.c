@@ -190,7 +190,7 @@ static bool read_through_l1(struct sm *sm, uint32_t index)
         send_past_l1(sm, index, PACKET_READ);
     } else if (outcome.merged | outcome.misses) {
         instruction->done = max_of(instruction->done, done);
-        access->awaits_fill = true;
+        access->awaited = (uint8_t)count_bits(outcome.merged | outcome.misses);
         cache_wait(&sm->l1, outcome.line, outcome.merged | outcome.misses, index);
         if (outcome.fetch)
             fetch(sm, index, &outcome);
@@ -320,6 +320,15 @@ void l1_look_up(struct sm *sm)
     sm->state.next_lookup = min_of(due, RING_NEXT_TIME(&sm->write_buffer, struct waiting_write));
 }
 
+/* An access that is alone has its sectors handed over as they come through the port. */
+static void finish_after_fill(struct sm *sm, uint32_t index, uint64_t done)
+{
+    if (sm->commons->spec.config->l1_serial_fills)
+        done = sm->state.last_handover =
+            max_of(done, sm->state.last_handover + access_at(sm, index)->awaited);
+    finish_in_l1(sm, index, done);
+}
+
 static void take_reply(struct sm *sm, const struct packet *reply)
 {
     uint64_t done = sm->state.now + sm->commons->spec.config->l1_fill_latency;
@@ -327,10 +336,10 @@ static void take_reply(struct sm *sm, const struct packet *reply)
     count_reply(sm, access, instruction_of(sm, access), reply, done);
     sm->state.requests_under_way--;
     uint32_t served = access->fetch ? cache_fill(&sm->l1, access->line, access->fetch) : NO_ITEM;
-    if (!access->awaits_fill)
+    if (!access->awaited)
         finish(sm, reply->token, done);
     while (served != NO_ITEM)
-        finish_in_l1(sm, cache_next_served(&sm->l1, &served), done);
+        finish_after_fill(sm, cache_next_served(&sm->l1, &served), done);
 }
 
 void l1_foresee(const struct sm *sm, uint64_t end)

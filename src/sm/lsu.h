@@ -29,7 +29,7 @@ struct access {
     uint8_t fetch; /* of that line */
     uint8_t l1_outcome;
     uint8_t request_kind;
-    bool awaits_fill;
+    uint8_t awaited;    /* how many of its sectors wait for fills */
     bool is_write_back; /* of local data, whatever the space of the instruction that evicted it */
 };
 

@@ -139,7 +139,8 @@ struct sm_state {
     uint64_t wheel_slots; /* those in use */
     uint64_t wheel[WHEEL_CYCLES];
     uint64_t lsu_free, last_lookup;
-    uint64_t l1_resumes; /* when the miss queue has room again */
+    uint64_t last_handover; /* of filled data to a load */
+    uint64_t l1_resumes;    /* when the miss queue has room again */
     uint64_t blocks, active_until;
     uint64_t warp_sequence, instruction_sequence, access_sequence;
     uint32_t requests_under_way;

@@ -80,3 +80,18 @@ CASE(a_stream_comes_close_to_the_dram_peak_and_never_passes_it)
     assert_int_equal(totals.dram[DRAM_READ_SECTORS], (2 << 20) / SECTOR_BYTES);
     assert_in_range(totals.cycles, at_peak, at_peak * 10 / 9);
 }
+
+static double slowdown_by_blocking(const char *workload)
+{
+#define EVEN_CROSSBAR "sm.count=8", "dram.channels=8", "l2.slices_per_channel=1", "noc.flit=16"
+    return (double)cycles_of(workload, ASSIGNING(EVEN_CROSSBAR, "noc.blocking=100")) /
+           (double)cycles_of(workload, ASSIGNING(EVEN_CROSSBAR));
+}
+
+/* With as many senders as receivers, it saturates at half load: each flit may cost up to two. */
+CASE(head_of_line_blocking_slows_only_a_busy_crossbar)
+{
+    double busy = slowdown_by_blocking("gen:reuse:footprint=16KiB,passes=256");
+    assert_true(busy > 1.5 && busy <= 2);
+    assert_true(slowdown_by_blocking("gen:chase:footprint=4KiB,skip_l1=yes,steps=64") == 1);
+}

@@ -119,6 +119,32 @@ CASE(warps_that_miss_on_one_line_send_one_request)
     assert_int_equal(totals.sm[SM_REQUESTS_SENT], 1);
 }
 
+CASE(serial_fills_hand_the_waiting_warps_a_sector_a_cycle)
+{
+    const char *trace = KERNEL({LINE(0x0)}, .warps = 3);
+    assert_int_equal(cycles_of(trace, ASSIGNING("l1.serial_fills=yes")),
+                     cycles_of(trace, nullptr) + 2 * 4);
+}
+
+CASE(a_volatile_load_goes_past_the_l1_unless_that_caches_it)
+{
+    const char *load = LOAD("LDG.E.STRONG.SYS", R1, R1, 0x0, 0);
+    assert_int_equal(cost_of(CHASE(0x0), load, nullptr), PLAIN_L2_HIT);
+    assert_int_equal(cost_of(CHASE(0x0), load, ASSIGNING("l1.caches_volatile=yes")), PLAIN_L1);
+}
+
+CASE(a_header_for_each_sector_takes_more_flits)
+{
+    const char *trace = KERNEL({LINE(0x0)});
+    struct totals shared = totals_of(trace, ASSIGNING("noc.flit=32", "noc.header=8"));
+    struct totals apart =
+        totals_of(trace, ASSIGNING("noc.flit=32", "noc.header=8", "noc.packet_per_sector=yes"));
+    assert_int_equal(shared.sm[SM_REQUEST_FLITS_SENT], 1);
+    assert_int_equal(shared.sm[SM_REPLY_FLITS_RECEIVED], 5);
+    assert_int_equal(apart.sm[SM_REQUEST_FLITS_SENT], 4);
+    assert_int_equal(apart.sm[SM_REPLY_FLITS_RECEIVED], 4 * 2);
+}
+
 CASE(an_sm_has_only_so_many_requests_under_way)
 {
     const char *second = LOAD("LDG.E", R2, R0, 0x80, 0);

@@ -48,6 +48,7 @@ static const char *const VALUES[KEY_TOTAL] = {
     [KEY_noc_latency] = "1 cycle|9 cycles|80 cycles|80 cycles|100 ns",
     [KEY_noc_flit] = "7|32|40|256",
     [KEY_noc_header] = "1|8|50",
+    [KEY_noc_blocking] = "0|0|90|100",
     [KEY_noc_outstanding] = "1|5|512|512",
     [KEY_chip_count] = "1|1|2|3",
     [KEY_chip_latency] = "1 cycle|30 cycles|100 cycles",

@@ -174,6 +174,7 @@ static void import_l1(struct import *import)
     bool is_skipped = import_number(import, GPGPUSIM_GMEM_SKIP_L1D);
     import_set_number(import, KEY_l1_caches_global, GPGPUSIM_GMEM_SKIP_L1D, !is_skipped);
     import_set_number(import, KEY_l1_caches_volatile, id, true);
+    import_set_number(import, KEY_l1_serial_fills, id, true);
     /* In Accel-Sim an access that goes past the L1 pays nothing for it. */
     uint64_t lookup = is_enabled ? import_number(import, GPGPUSIM_L1_LATENCY) : 0;
     import_set_number(import, KEY_l1_bypass_saving, GPGPUSIM_L1_LATENCY, lookup);
