@@ -101,20 +101,20 @@ def on_both(setting: Setting, peer: AccelSim, workload: str,
     return ours, peer.counts(setting.warploom.write(workload, "text"), machine)
 
 
-def generated(setting: Setting, peer: AccelSim, data: Data) -> None:
+def generated(setting: Setting, peer: AccelSim) -> None:
     gaps = []
 
-    def row(config: str, workload: str) -> list[str]:
-        ours, theirs = (side["cycles"] for side in
-                        on_both(setting, peer, f"gen:{workload}", data.machine(config)))
+    def row(workload: str, machine: Machine) -> list[str]:
+        ours, theirs = (side["cycles"] for side in on_both(setting, peer, workload, machine))
         gaps.append(error(ours, theirs))
-        return [f"`{workload}`", config, f"{theirs:,}", f"{ours:,}", f"{gaps[-1]:+.1%}"]
+        return [f"`{workload.removeprefix('gen:')}`", machine.folder.name, f"{theirs:,}",
+                f"{ours:,}", f"{gaps[-1]:+.1%}"]
 
-    cases = [case for case in speed_cases.GENERATED + speed_cases.HELD_OUT
-             if case[0] in speed_cases.PRESETS]
+    every = speed_cases.generated(setting, "", speed_cases.GENERATED + speed_cases.HELD_OUT)
+    cases = [case for case in every if isinstance(case.gpu, Machine)]
     heading("Cycles on the speed benchmark's generated workloads")
     table(["Workload", "Config", "Accel-Sim", "warploom", "Error"],
-          (row(*case) for case in setting.subset(cases)), labels=2)
+          (row(str(case.source), case.gpu) for case in setting.subset(cases)), labels=2)
     setting.targets.at_most("Cycles of generated workloads, mean error", mean(map(abs, gaps)), 0.05,
                             "{:.1%}")
 
@@ -187,7 +187,7 @@ def measure(setting: Setting) -> None:
         paragraph("Generated workloads are left out: they need `--peer`.")
         return
     if setting.wants("generated"):
-        generated(setting, setting.peer, setting.data)
+        generated(setting, setting.peer)
     small = setting.data.machine("SM7_QV100").changed(
         " ".join(option.format(value) for option, value in PARTS.values()))
     response(setting, setting.peer, small)
