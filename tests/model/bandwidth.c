@@ -81,9 +81,10 @@ CASE(a_stream_comes_close_to_the_dram_peak_and_never_passes_it)
     assert_in_range(totals.cycles, at_peak, at_peak * 10 / 9);
 }
 
+#define EVEN_CROSSBAR "sm.count=8", "dram.channels=8", "l2.slices_per_channel=1", "noc.flit=16"
+
 static double slowdown_by_blocking(const char *workload)
 {
-#define EVEN_CROSSBAR "sm.count=8", "dram.channels=8", "l2.slices_per_channel=1", "noc.flit=16"
     return (double)cycles_of(workload, ASSIGNING(EVEN_CROSSBAR, "noc.blocking=100")) /
            (double)cycles_of(workload, ASSIGNING(EVEN_CROSSBAR));
 }
