@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "cli/command.h"
 #include "registry.h"
+#include "run/signals.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -114,6 +115,8 @@ int main(int argc, char **argv)
 {
     [[maybe_unused, gnu::cleanup(free_block)]] void *filler = heap_take_huge_pages();
     struct error error = {.status = STATUS_FAULT};
+    /* First, as a large job can be in MPI's start-up for minutes. */
+    signals_catch_checkpoint();
     struct comm *world = comm_join(&error);
     if (!world)
         return report(&error);

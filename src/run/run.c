@@ -186,7 +186,6 @@ bool run_simulation(const struct run_request *request, struct comm *comm, struct
         .checkpoint_path = checkpoint_path_of(request->output),
         .started = seconds_now(),
     };
-    signals_catch_checkpoint();
     bool ok =
         agree(&simulation, settings_resolve(request->settings, &simulation.config, error), error) &&
         map_units(&simulation, error) && check_outputs(&simulation, error) &&

@@ -143,7 +143,6 @@ bool work_through(const struct work *work, struct task_source source)
         crew.pipes[place].fd = -1;
     /* A parent that ignores it hands that on, and the workers' statuses would be lost. */
     signal(SIGCHLD, SIG_DFL);
-    signals_catch_checkpoint();
     signals_catch_stop();
     bool has_more = true;
     while (crew.busy || (has_more && !crew.is_stopping)) {

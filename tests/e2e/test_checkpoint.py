@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import h5py
 
@@ -104,18 +105,23 @@ class ResumeTest(CheckpointTest):
 
 
 class SignalTest(CheckpointTest):
-    def start(self, *options, ranks=None):
-        """Returns an endless run and the process ids of its ranks, once it has saved kernels."""
-        self.checkpoint.unlink(missing_ok=True)
-        self.stop_mid_kernel(trace=ENDLESS_WORKLOAD)
-        first = self.saved_cycle()
-        words = [*launcher(ranks), "sh", "-c", 'echo $$; exec "$@"', "sh", WARPLOOM, "run",
-                 ENDLESS_WORKLOAD, *GPU, "--resume", *options]
+    def launch(self, script, *options, ranks):
+        """Starts an endless run through a shell script, which gets the command as arguments."""
+        words = [*launcher(ranks), "sh", "-c", script, "sh", WARPLOOM, "run", ENDLESS_WORKLOAD,
+                 *GPU, *options]
         job = subprocess.Popen(list(map(str, words)), cwd=self.folder, text=True,
                                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                                stderr=subprocess.PIPE)
         self.addCleanup(job.communicate)
         self.addCleanup(job.terminate)
+        return job
+
+    def start(self, *options, ranks=None):
+        """Returns an endless run and the process ids of its ranks, once it has saved kernels."""
+        self.checkpoint.unlink(missing_ok=True)
+        self.stop_mid_kernel(trace=ENDLESS_WORKLOAD)
+        first = self.saved_cycle()
+        job = self.launch('echo $$; exec "$@"', "--resume", *options, ranks=ranks)
         processes = [int(job.stdout.readline()) for _ in range(ranks or 1)]
         self.wait_for_save(job, after=first)
         return job, processes
@@ -181,6 +187,18 @@ class SignalTest(CheckpointTest):
                 job, ranks = self.start(*OFTEN, "--stop-after-checkpoint", ranks=2)
                 os.kill(job.pid if target == "launcher" else max(ranks), signal.SIGUSR1)
                 self.assert_stops(job)
+
+    def test_sigusr1_while_mpi_starts_is_kept_for_the_run(self):
+        # Rank 0 cannot get through MPI's start-up until rank 1 is let go.
+        script = '''if [ "$OMPI_COMM_WORLD_RANK" = 0 ]; then echo $$
+                    else until [ -e go ]; do sleep 0.01; done; fi; exec "$@"'''
+        job = self.launch(script, "--stop-after-checkpoint", ranks=2)
+        first = int(job.stdout.readline())
+        self.wait_for(job, lambda: "libwarploom_mpi" in Path(f"/proc/{first}/maps").read_text())
+        os.kill(first, signal.SIGUSR1)
+        (self.folder / "go").touch()
+        self.assertEqual(job.wait(120), 3)
+        self.assertIs(self.report(self.checkpoint)["complete"], False)
 
     def test_ctrl_c_and_sigterm_save_and_stop(self):
         for number in signal.SIGINT, signal.SIGTERM:
