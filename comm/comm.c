@@ -20,6 +20,10 @@ struct comm *comm_alone(void)
 
 void comm_leave(struct comm *comm)
 {
+    /* MPI_Finalize need not hold anyone back. */
+    struct buffer nothing = {};
+    comm_broadcast(comm, 0, &nothing);
+    buffer_free(&nothing);
     if (comm->transport.close)
         comm->transport.close(&comm->transport);
     comm_free_lanes(comm);

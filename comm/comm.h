@@ -7,10 +7,11 @@
 struct comm;
 
 /* Joins the MPI job, or, when no launcher started this process, stands alone without MPI.
- * On failure it returns nullptr, and only the first task's error has a message. */
+ * On failure it returns nullptr, with an empty message if another task reports the same. */
 struct comm *comm_join(struct error *error);
 /* A world of one rank, whatever started the process. Not collective. */
 struct comm *comm_alone(void);
+/* No rank returns before rank 0 has called it, so a launcher cannot cut off its last words. */
 void comm_leave(struct comm *comm);
 
 unsigned comm_rank(const struct comm *comm);

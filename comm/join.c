@@ -86,6 +86,17 @@ static bool host_is_crowded(struct comm *comm)
     return neighbours > CPU_COUNT(&mine.cores);
 }
 
+/* Without MPI the tasks cannot agree on who reports, and a launcher may end them all as soon as one
+ * fails. So the others leave the first task time to speak. One that outlives the wait speaks too if
+ * the fault may be its host's alone; a wrong launch is the same for all. */
+static void give_way_to_first_task(struct error *error)
+{
+    enum { SECONDS = 3 };
+    sleep(SECONDS);
+    if (error->status == STATUS_BAD_INPUT)
+        error->message[0] = '\0';
+}
+
 struct comm *comm_join(struct error *error)
 {
     struct launch launch = find_launch();
@@ -94,7 +105,7 @@ struct comm *comm_join(struct error *error)
     struct transport transport;
     if (!open_transport(launch, &transport, error)) {
         if (launch.task != 0)
-            error->message[0] = '\0';
+            give_way_to_first_task(error);
         return nullptr;
     }
     /* A process that this rank starts inherits the launcher's variables, but is no rank. */

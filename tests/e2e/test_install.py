@@ -4,7 +4,7 @@ import re
 import shlex
 import shutil
 
-from support import WARPLOOM, WarploomTest
+from support import WARPLOOM, WarploomTest, command, launcher
 
 
 class InstallTest(WarploomTest):
@@ -13,6 +13,9 @@ class InstallTest(WarploomTest):
         self.execute(["cmake", "--install", WARPLOOM.parent, "--prefix", self.folder / "first"])
         self.prefix = (self.folder / "first").rename(self.folder / "moved here")
         self.installed = self.prefix / "bin" / "warploom"
+
+    def remove_mpi_module(self):
+        next(self.prefix.rglob("libwarploom_mpi.so")).unlink()
 
     def complete(self, *words):
         """What Tab offers for the last of the words."""
@@ -33,9 +36,20 @@ class InstallTest(WarploomTest):
     def test_it_uses_its_own_mpi_module(self):
         result = self.warploom("--version", ranks=2, executable=self.installed)
         self.assertEqual(result.stdout.count("warploom"), 1)
-        next(self.prefix.rglob("libwarploom_mpi.so")).unlink()
+        self.remove_mpi_module()
         result = self.warploom("--version", ranks=2, executable=self.installed, status=1)
         self.assertIn("cannot load MPI", result.stderr)
+
+    def test_a_missing_module_is_reported_though_the_first_rank_is_late(self):
+        self.remove_mpi_module()
+        script = 'if [ "$OMPI_COMM_WORLD_RANK" = 0 ]; then sleep 0.3; fi; exec "$0" --version'
+        result = self.execute([*launcher(2), "sh", "-c", script, self.installed], status=1)
+        self.assertIn("cannot load MPI", result.stderr)
+
+    def test_a_module_that_only_a_later_rank_lacks_is_reported(self):
+        self.remove_mpi_module()
+        words = [*command("--version", ranks=1), ":", "-np", "1", self.installed, "--version"]
+        self.assertIn("cannot load MPI", self.execute(words, status=1).stderr)
 
     def test_it_also_goes_by_the_name_of_accel_sim(self):
         self.assertTrue((self.prefix / "bin" / "accel-sim.out").samefile(self.installed))
