@@ -27,7 +27,6 @@ static void archive_common(struct simulation *simulation, struct archive *archiv
 {
     struct gpu *gpu = simulation->gpu;
     ARCHIVE(archive, simulation->now);
-    ARCHIVE(archive, simulation->last_window_end);
     ARCHIVE(archive, gpu->last_kernel_end);
     archive_buffer(archive, &simulation->unknown_opcodes.counts);
     ARCHIVE(archive, simulation->unresolved_waits);

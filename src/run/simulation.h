@@ -22,7 +22,6 @@ struct simulation {
     uint64_t window;
     uint64_t now;                 /* nothing before it is left to do */
     uint64_t thread_instructions; /* of the kernels already collected, on this rank */
-    uint64_t last_window_end;
     const char *limit;
     struct unknown_opcodes unknown_opcodes;
     uint64_t unresolved_waits; /* at mbarriers, in the kernels already collected */

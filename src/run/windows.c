@@ -17,10 +17,17 @@ static uint64_t end_of_period(uint64_t cycle, uint64_t period)
     return (cycle / period + 1) * period;
 }
 
+static uint64_t planned_checkpoint(const struct simulation *simulation)
+{
+    uint64_t cycle = simulation->request->checkpoint.at_cycle;
+    return cycle > simulation->now ? cycle : NEVER;
+}
+
 static uint64_t window_end(const struct simulation *simulation)
 {
     const struct config *config = &simulation->config;
     uint64_t now = simulation->now, end = now + simulation->window;
+    end = min_of(end, planned_checkpoint(simulation));
     if (config->limit_cycles)
         end = min_of(end, config->limit_cycles);
     if (config->limit_thread_instructions)
@@ -42,12 +49,10 @@ static uint64_t first_undrained_row(const struct gpu *gpu)
     return row;
 }
 
-static enum plea own_plea(const struct simulation *simulation, uint64_t end, double host_time)
+static enum plea own_plea(const struct simulation *simulation, double host_time)
 {
     const struct checkpoint_options *options = &simulation->request->checkpoint;
     enum plea plea = signals_take();
-    if (simulation->last_window_end < options->at_cycle && options->at_cycle <= end)
-        return (enum plea)min_of(plea, PLEA_CHECKPOINT);
     if (options->interval_seconds > 0 && is_first_rank(simulation) &&
         host_time - simulation->last_checkpoint >= options->interval_seconds)
         return (enum plea)min_of(plea, PLEA_PERIODIC_CHECKPOINT);
@@ -62,8 +67,8 @@ static void take_mail(struct simulation *simulation)
         dispatcher_note_end(&simulation->gpu->dispatcher, &BUFFER_ITEMS(ends, struct block_end)[i]);
 }
 
-/* Leaves what the ranks agreed on in the exchange's minima, and returns the window's end. */
-static uint64_t run_window(struct simulation *simulation)
+/* Leaves what the ranks agreed on in the exchange's minima. */
+static void run_window(struct simulation *simulation)
 {
     struct gpu *gpu = simulation->gpu;
     struct exchange *exchange = &simulation->exchange;
@@ -82,7 +87,7 @@ static uint64_t run_window(struct simulation *simulation)
     }
 
     exchange->minima[FIRST_UNDRAINED_ROW] = first_undrained_row(gpu);
-    exchange->minima[PLEA] = own_plea(simulation, end, lap);
+    exchange->minima[PLEA] = own_plea(simulation, lap);
     exchange->minima[FIRST_ERROR] = gpu->commons.error_order;
     swap_buffers(&exchange->to_all, &gpu->commons.ended_blocks);
     comm_exchange_start(simulation->comm, exchange);
@@ -94,18 +99,40 @@ static uint64_t run_window(struct simulation *simulation)
     comm_exchange_finish(simulation->comm, exchange);
     take_mail(simulation);
     simulation->report.windows++;
-    return end;
+}
+
+static struct buffer from_each_rank(const struct simulation *simulation, uint64_t own)
+{
+    struct buffer all = {};
+    comm_gather_all(simulation->comm, &(struct buffer){(uint8_t *)&own, sizeof own, 0}, &all,
+                    nullptr);
+    return all;
+}
+
+/* The exchange leaves before the DRAM has run its half of the window, so its row can be a window
+ * old. That only delays a kernel's results, but a checkpoint must have the same on any ranks. */
+static uint64_t drained_rows(const struct simulation *simulation, enum plea plea)
+{
+    if (simulation->now == NEVER)
+        return NEVER;
+    if (plea == PLEA_NONE)
+        return simulation->exchange.minima[FIRST_UNDRAINED_ROW];
+    uint64_t least = NEVER;
+    struct buffer rows = from_each_rank(simulation, first_undrained_row(simulation->gpu));
+    for (size_t rank = 0; rank < BUFFER_COUNT(&rows, uint64_t); rank++)
+        least = min_of(least, BUFFER_ITEMS(&rows, uint64_t)[rank]);
+    buffer_free(&rows);
+    return least;
 }
 
 static bool has_issued_limit(const struct simulation *simulation)
 {
     uint64_t own = simulation->thread_instructions, total = 0;
-    struct buffer slots = gpu_open_launches(simulation->gpu), all = {};
+    struct buffer slots = gpu_open_launches(simulation->gpu);
     for (size_t i = 0; i < BUFFER_COUNT(&slots, uint16_t); i++)
         own += thread_instructions_of(
             simulation->gpu->tally.records[BUFFER_ITEMS(&slots, uint16_t)[i]]);
-    comm_gather_all(simulation->comm, &(struct buffer){(uint8_t *)&own, sizeof own, 0}, &all,
-                    nullptr);
+    struct buffer all = from_each_rank(simulation, own);
     for (size_t rank = 0; rank < BUFFER_COUNT(&all, uint64_t); rank++)
         total += BUFFER_ITEMS(&all, uint64_t)[rank];
     buffer_free(&slots);
@@ -156,8 +183,8 @@ static bool step(struct simulation *simulation, struct error *error)
 {
     struct gpu *gpu = simulation->gpu;
     const uint64_t *agreed = simulation->exchange.minima;
-    uint64_t start = simulation->now;
-    simulation->last_window_end = run_window(simulation);
+    uint64_t start = simulation->now, planned = planned_checkpoint(simulation);
+    run_window(simulation);
     if (agreed[FIRST_ERROR] != NEVER) {
         *error = gpu->commons.error;
         return comm_agree(simulation->comm, !gpu_has_error(gpu), gpu->commons.error_order, error);
@@ -167,12 +194,14 @@ static bool step(struct simulation *simulation, struct error *error)
         fault(error, "deadlock detected with no warp waiting, which is a fault of warploom");
         return comm_agree(simulation->comm, false, gpu_describe_hang(gpu, error), error);
     }
-    apply_limits(simulation, next);
+    apply_limits(simulation, next == NEVER ? NEVER : min_of(next, planned));
+    enum plea plea = (enum plea)agreed[PLEA];
+    if (simulation->now == planned)
+        plea = (enum plea)min_of(plea, PLEA_CHECKPOINT);
     bool ends_log_period = simulation->now / REQUEST_LOG_PERIOD != start / REQUEST_LOG_PERIOD;
     return (!ends_log_period || collect_requests(simulation, error)) &&
-           collect_kernels(simulation,
-                           simulation->now == NEVER ? NEVER : agreed[FIRST_UNDRAINED_ROW], error) &&
-           answer_plea(simulation, (enum plea)agreed[PLEA], error);
+           collect_kernels(simulation, drained_rows(simulation, plea), error) &&
+           answer_plea(simulation, plea, error);
 }
 
 bool run_windows(struct simulation *simulation, struct error *error)

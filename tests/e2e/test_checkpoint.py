@@ -64,10 +64,18 @@ class ResumeTest(CheckpointTest):
         self.assertEqual(saved, self.whole["kernels"][:len(saved)])
         self.assert_resumes(ranks=3)
 
+    def test_a_checkpoint_at_a_cycle_has_the_same_kernels_on_any_ranks(self):
+        kernel = self.whole["kernels"][3]
+        for cycle in (kernel["start_cycle"] + kernel["cycles"] + more for more in (0, 60, 120)):
+            self.stop_mid_kernel(cycle=cycle)
+            alone = self.saved_kernels()
+            self.stop_mid_kernel(cycle=cycle, ranks=3)
+            self.assertEqual((self.saved_cycle(), self.saved_kernels()), (cycle, alone))
+
     def test_a_resumed_run_goes_on_from_the_checkpoint_and_can_stop_again(self):
         self.stop_mid_kernel()
         self.stop_mid_kernel("--resume", cycle=2 * MID_KERNEL)
-        self.assertGreaterEqual(self.saved_cycle(), 2 * MID_KERNEL)
+        self.assertEqual(self.saved_cycle(), 2 * MID_KERNEL)
         self.warploom("run", WORKLOAD, *GPU, "--resume", "--checkpoint-at", MID_KERNEL,
                       "--stop-after-checkpoint")
         self.assertEqual(self.report("results.h5")["digest"], self.whole["digest"])

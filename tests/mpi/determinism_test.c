@@ -124,6 +124,38 @@ static char *with_block_clusters(struct dice *dice, struct settings *settings)
     return format_text("gen:%s+reduction:bytes=8KiB,first_stream=7", ONE_OF(dice, workloads));
 }
 
+/* What the checkpoint shows, on the first rank. */
+struct saved {
+    uint64_t cycles, kernel_count, digest;
+};
+
+static struct saved read_checkpoint(const struct trial *trial)
+{
+    if (!is_first(trial))
+        return (struct saved){};
+    struct results *results = open_results("results.checkpoint.h5");
+    struct saved saved = {results->outcome.cycles, results->kernel_count, results->digest};
+    results_free(results);
+    return saved;
+}
+
+/* The results that it leaves come from a resumed run, unless the run ends before the cycle. */
+static void stop_twice_and_resume(struct trial *trial)
+{
+    struct checkpoint_options stop = {.stops_run = true};
+    stop.at_cycle = 1 + roll(&trial->dice, trial->cycles + 1);
+    bool stops_alone = one_in(&trial->dice, 2);
+    if (run_again(trial, !stops_alone, stop))
+        return;
+    struct saved first = read_checkpoint(trial);
+    if (run_again(trial, stops_alone, stop))
+        return;
+    struct saved second = read_checkpoint(trial);
+    assert_int_equal(first.cycles, is_first(trial) ? stop.at_cycle : 0);
+    assert_memory_equal(&first, &second, sizeof first);
+    assert_true(run_again(trial, !stops_alone, (struct checkpoint_options){.resumes = true}));
+}
+
 static void try_seed(struct comm *comm, uint64_t seed)
 {
     struct trial trial = {.comm = comm, .dice = dice_of(seed)};
@@ -138,11 +170,7 @@ static void try_seed(struct comm *comm, uint64_t seed)
     assert_true(run_again(&trial, false, (struct checkpoint_options){}));
     assert_same_results(&trial);
 
-    struct checkpoint_options stop = {.stops_run = true};
-    stop.at_cycle = 1 + roll(&trial.dice, trial.cycles + 1);
-    bool stops_alone = one_in(&trial.dice, 2);
-    if (!run_again(&trial, stops_alone, stop))
-        assert_true(run_again(&trial, !stops_alone, (struct checkpoint_options){.resumes = true}));
+    stop_twice_and_resume(&trial);
     assert_same_results(&trial);
 
     results_free(trial.expected);

@@ -106,7 +106,7 @@ static const struct argp_option OPTIONS[] = {
     {"checkpoint-every", OPTION_CHECKPOINT_EVERY, "TIME", 0,
      "Save one this often (default: 10min; 0: never)", 0},
     {"checkpoint-at", OPTION_CHECKPOINT_AT, "CYCLE", 0,
-     "Save one once the run has passed this cycle", 0},
+     "Save one at this cycle", 0},
     {"stop-after-checkpoint", OPTION_STOP_AFTER_CHECKPOINT, nullptr, 0,
      "End with status 3 after the one for SIGUSR1 or --checkpoint-at", 0},
     {"resume", OPTION_RESUME, nullptr, 0, "Continue from the checkpoint, if there is one", 0},
