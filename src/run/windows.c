@@ -101,38 +101,15 @@ static void run_window(struct simulation *simulation)
     simulation->report.windows++;
 }
 
-static struct buffer from_each_rank(const struct simulation *simulation, uint64_t own)
-{
-    struct buffer all = {};
-    comm_gather_all(simulation->comm, &(struct buffer){(uint8_t *)&own, sizeof own, 0}, &all,
-                    nullptr);
-    return all;
-}
-
-/* The exchange leaves before the DRAM has run its half of the window, so its row can be a window
- * old. That only delays a kernel's results, but a checkpoint must have the same on any ranks. */
-static uint64_t drained_rows(const struct simulation *simulation, enum plea plea)
-{
-    if (simulation->now == NEVER)
-        return NEVER;
-    if (plea == PLEA_NONE)
-        return simulation->exchange.minima[FIRST_UNDRAINED_ROW];
-    uint64_t least = NEVER;
-    struct buffer rows = from_each_rank(simulation, first_undrained_row(simulation->gpu));
-    for (size_t rank = 0; rank < BUFFER_COUNT(&rows, uint64_t); rank++)
-        least = min_of(least, BUFFER_ITEMS(&rows, uint64_t)[rank]);
-    buffer_free(&rows);
-    return least;
-}
-
 static bool has_issued_limit(const struct simulation *simulation)
 {
     uint64_t own = simulation->thread_instructions, total = 0;
-    struct buffer slots = gpu_open_launches(simulation->gpu);
+    struct buffer slots = gpu_open_launches(simulation->gpu), all = {};
     for (size_t i = 0; i < BUFFER_COUNT(&slots, uint16_t); i++)
         own += thread_instructions_of(
             simulation->gpu->tally.records[BUFFER_ITEMS(&slots, uint16_t)[i]]);
-    struct buffer all = from_each_rank(simulation, own);
+    comm_gather_all(simulation->comm, &(struct buffer){(uint8_t *)&own, sizeof own, 0}, &all,
+                    nullptr);
     for (size_t rank = 0; rank < BUFFER_COUNT(&all, uint64_t); rank++)
         total += BUFFER_ITEMS(&all, uint64_t)[rank];
     buffer_free(&slots);
@@ -200,7 +177,8 @@ static bool step(struct simulation *simulation, struct error *error)
         plea = (enum plea)min_of(plea, PLEA_CHECKPOINT);
     bool ends_log_period = simulation->now / REQUEST_LOG_PERIOD != start / REQUEST_LOG_PERIOD;
     return (!ends_log_period || collect_requests(simulation, error)) &&
-           collect_kernels(simulation, drained_rows(simulation, plea), error) &&
+           collect_kernels(simulation,
+                           simulation->now == NEVER ? NEVER : agreed[FIRST_UNDRAINED_ROW], error) &&
            answer_plea(simulation, plea, error);
 }
 

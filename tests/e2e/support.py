@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 WARPLOOM = Path(os.environ.get("WARPLOOM", ROOT / "build" / "warploom")).resolve()
 # Quick to generate and slow to simulate, for tests that disturb a run and must not race its end.
-ENDLESS = "gen:atomics:threads=32,addresses=32,stride=128,items=1e6,returns=yes"
+ENDLESS = "gen:atomics:threads=32,addresses=32,stride=128,items=4e5,returns=yes"
 
 
 def launcher(ranks):

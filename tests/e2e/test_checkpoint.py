@@ -1,5 +1,6 @@
 """Checkpoints, signals and killed ranks. WARPLOOM_KILLS=20 kills that many times."""
 
+import bisect
 import os
 import random
 import re
@@ -64,13 +65,18 @@ class ResumeTest(CheckpointTest):
         self.assertEqual(saved, self.whole["kernels"][:len(saved)])
         self.assert_resumes(ranks=3)
 
-    def test_a_checkpoint_at_a_cycle_has_the_same_kernels_on_any_ranks(self):
-        kernel = self.whole["kernels"][3]
-        for cycle in (kernel["start_cycle"] + kernel["cycles"] + more for more in (0, 60, 120)):
-            self.stop_mid_kernel(cycle=cycle)
-            alone = self.saved_kernels()
-            self.stop_mid_kernel(cycle=cycle, ranks=3)
-            self.assertEqual((self.saved_cycle(), self.saved_kernels()), (cycle, alone))
+    def test_a_kernel_joins_the_checkpoint_at_the_same_cycle_on_any_ranks(self):
+        # The write-backs of the first kernel outlast it, and the second keeps the run going.
+        trace = "gen:stream:op=write,bytes=32KiB+alu:count=50000"
+        slow_dram = "--set", "dram.channels=2", "--set", "clock.dram=100MHz"
+
+        def kernels_at(cycle, ranks=None):
+            self.stop_mid_kernel(*slow_dram, trace=trace, cycle=cycle, ranks=ranks)
+            self.assertEqual(self.saved_cycle(), cycle)
+            return len(self.saved_kernels())
+
+        first = bisect.bisect_left(range(2 ** 14), 1, lo=1, key=kernels_at)
+        self.assertEqual([kernels_at(first - 1, ranks=2), kernels_at(first, ranks=2)], [0, 1])
 
     def test_a_resumed_run_goes_on_from_the_checkpoint_and_can_stop_again(self):
         self.stop_mid_kernel()
