@@ -56,7 +56,8 @@ endforeach()
 
 # The first python3 on the path may be a private one that lacks the system's packages.
 set(WARPLOOM_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with h5py and pandas, for the tests")
-set(environment WARPLOOM=$<TARGET_FILE:warploom> PYTHONDONTWRITEBYTECODE=1 ${sanitizers})
+set(environment WARPLOOM=$<TARGET_FILE:warploom> PYTHONDONTWRITEBYTECODE=1 ${sanitizers}
+    WARPLOOM_SANITIZE=$<BOOL:${WARPLOOM_SANITIZE}>)
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(file ${e2e_tests})
   cmake_path(GET file STEM name)

@@ -13,6 +13,9 @@ WARPLOOM = Path(os.environ.get("WARPLOOM", ROOT / "build" / "warploom")).resolve
 # Quick to generate and slow to simulate, for tests that disturb a run and must not race its end.
 ENDLESS = "gen:atomics:threads=32,addresses=32,stride=128,items=4e5,returns=yes"
 
+measures_memory = unittest.skipIf(os.environ.get("WARPLOOM_SANITIZE") == "1",
+                                  "it would measure the sanitizer's allocator")
+
 
 def launcher(ranks):
     """The words that start `ranks` ranks on any number of cores, as root too. None is no MPI."""

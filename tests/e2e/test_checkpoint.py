@@ -6,12 +6,13 @@ import random
 import re
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
 import h5py
 
-from support import ENDLESS, WARPLOOM, WarploomTest, launcher
+from support import ENDLESS, WARPLOOM, WarploomTest, command, launcher
 
 WORKLOAD = "gen:stream:op=triad,bytes=32KiB,kernels=40+alu:op=sfu,count=50000,first_stream=2"
 ENDLESS_WORKLOAD = f"{ENDLESS}+stream:op=triad,bytes=32KiB,kernels=500,first_stream=2"
@@ -119,10 +120,17 @@ class ResumeTest(CheckpointTest):
 
 
 class SignalTest(CheckpointTest):
+    @classmethod
+    def setUpClass(cls):
+        # Generating it anew would take longer than each of the many runs.
+        cls.trace = Path(cls.enterClassContext(tempfile.TemporaryDirectory())) / "endless.wlt"
+        subprocess.run(command("pack", ENDLESS_WORKLOAD, "-o", cls.trace), check=True,
+                       stdout=subprocess.DEVNULL)
+
     def launch(self, script, *options, ranks):
         """Starts an endless run through a shell script, which gets the command as arguments."""
-        words = [*launcher(ranks), "sh", "-c", script, "sh", WARPLOOM, "run", ENDLESS_WORKLOAD,
-                 *GPU, *options]
+        words = [*launcher(ranks), "sh", "-c", script, "sh", WARPLOOM, "run", self.trace, *GPU,
+                 *options]
         job = subprocess.Popen(list(map(str, words)), cwd=self.folder, text=True,
                                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                                stderr=subprocess.PIPE)
@@ -133,7 +141,7 @@ class SignalTest(CheckpointTest):
     def start(self, *options, ranks=None):
         """Returns an endless run and the process ids of its ranks, once it has saved kernels."""
         self.checkpoint.unlink(missing_ok=True)
-        self.stop_mid_kernel(trace=ENDLESS_WORKLOAD)
+        self.stop_mid_kernel(trace=self.trace)
         first = self.saved_cycle()
         job = self.launch('echo $$; exec "$@"', "--resume", *options, ranks=ranks)
         processes = [int(job.stdout.readline()) for _ in range(ranks or 1)]
@@ -153,7 +161,7 @@ class SignalTest(CheckpointTest):
     def assert_resumes(self, ranks=None):
         """Some kernels later, it has what a run that was left alone has."""
         self.assertTrue(self.saved_kernels())
-        later = {"trace": ENDLESS_WORKLOAD, "cycle": self.saved_cycle() + MID_KERNEL}
+        later = {"trace": self.trace, "cycle": self.saved_cycle() + MID_KERNEL}
         self.stop_mid_kernel("--resume", ranks=ranks, **later)
         self.assertEqual(os.listdir(self.folder), [self.checkpoint.name])
         resumed = self.report(self.checkpoint)

@@ -1,6 +1,6 @@
 """The memory that a results file reports for a rank."""
 
-from support import WarploomTest
+from support import WarploomTest, measures_memory
 
 MIB = 2 ** 20
 
@@ -12,6 +12,7 @@ class PeakMemoryTest(WarploomTest):
         self.assertGreater(rank["peak_memory_bytes"], rank["model_memory_bytes"])
         self.assertLess(rank["peak_memory_bytes"], len(ballast))
 
+    @measures_memory
     def test_the_largest_gpu_fits_one_rank_and_each_of_more_ranks_holds_less(self):
         workload = "gen:stream:bytes=8MiB", "--gpu", "sm2048"
         (alone,) = self.simulate(*workload)["ranks"]

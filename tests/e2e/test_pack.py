@@ -5,7 +5,7 @@ import os
 import random
 import subprocess
 
-from support import WarploomTest, command, launcher
+from support import WarploomTest, command, launcher, measures_memory
 
 HEADER = """-kernel name = sample
 -kernel id = {id}
@@ -134,15 +134,13 @@ class PackTest(WarploomTest):
 
     def peak_kilobytes(self, trace):
         words = command("pack", trace, "-o", self.folder / "out.wlt")
-        # Quarantine would keep freed memory resident in a sanitised build.
-        options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
-        with subprocess.Popen(words, stdout=subprocess.DEVNULL,
-                              env={**os.environ, "ASAN_OPTIONS": options}) as process:
+        with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = status
         self.assertEqual(status, 0)
         return usage.ru_maxrss
 
+    @measures_memory
     def test_memory_does_not_follow_the_length_of_the_trace(self):
         short, long = (self.peak_kilobytes(f"gen:gather:accesses={count}")
                        for count in (1 << 20, 1 << 24))

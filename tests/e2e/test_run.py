@@ -6,7 +6,7 @@ import resource
 import signal
 import subprocess
 
-from support import ENDLESS, WarploomTest, command, messages, without_huge_pages
+from support import ENDLESS, WarploomTest, command, measures_memory, messages, without_huge_pages
 
 GPU = "--gpu", "qv100", "--set", "sm.count=5", "--set", "dram.channels=3"
 WORKLOAD = "gen:stream:op=triad,bytes=64KiB,kernels=2+atomics:threads=2048,first_stream=2"
@@ -35,13 +35,12 @@ class ResultsTest(WarploomTest):
     def peak_memory(self, accesses):
         trace = self.folder / str(accesses)
         self.warploom("gen", "gather", "footprint=1GiB", f"accesses={accesses}", "-o", trace)
-        # The sanitizer otherwise keeps what is freed.
-        options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
         report = self.simulate(trace, *GPU, "--set", "stats.curve_sampling=0",
-                               env={"ASAN_OPTIONS": options}, preexec_fn=without_huge_pages)
+                               preexec_fn=without_huge_pages)
         size = sum(path.stat().st_size for path in trace.iterdir())
         return size, report["ranks"][0]["peak_memory_bytes"]
 
+    @measures_memory
     def test_memory_does_not_follow_the_size_of_the_trace(self):
         """The report A3: see model/reported_faults.c."""
         small_size, small_memory = self.peak_memory(400_000)

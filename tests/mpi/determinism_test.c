@@ -12,7 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SEEDS_ON_ONE_RANK = 48, HIGHEST_SEED = 100000 };
+#ifdef WARPLOOM_SANITIZE
+enum { SEEDS_ON_ONE_RANK = 24 }; /* each takes several times as long */
+#else
+enum { SEEDS_ON_ONE_RANK = 48 };
+#endif
+enum { HIGHEST_SEED = 100000 };
 /* Ranks that share a core pay for each exchange with a task switch. */
 enum { MOST_RANK_WINDOWS = 40000 };
 
