@@ -150,11 +150,12 @@ static void stop_twice_and_resume(struct trial *trial)
     struct checkpoint_options stop = {.stops_run = true};
     stop.at_cycle = 1 + roll(&trial->dice, trial->cycles + 1);
     bool stops_alone = one_in(&trial->dice, 2);
-    if (run_again(trial, !stops_alone, stop))
+    if (run_again(trial, !stops_alone, stop)) {
+        assert_true(run_again(trial, stops_alone, stop));
         return;
+    }
     struct saved first = read_checkpoint(trial);
-    if (run_again(trial, stops_alone, stop))
-        return;
+    assert_false(run_again(trial, stops_alone, stop));
     struct saved second = read_checkpoint(trial);
     assert_int_equal(first.cycles, is_first(trial) ? stop.at_cycle : 0);
     assert_memory_equal(&first, &second, sizeof first);
